@@ -1,0 +1,1 @@
+"""Crowdsourced classification through easy yes/no questions."""

@@ -1,0 +1,1 @@
+"""Places where workers come from and are paid."""

@@ -1,0 +1,1 @@
+"""Pure numerics: questions, codes, crowd models, error prediction, decoders and the adaptive policy."""

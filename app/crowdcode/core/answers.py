@@ -1,0 +1,53 @@
+"""The answers to a job, as the arrays that every decoder reads."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from crowdcode.core.arrays import Floats, Ints
+
+DIRECT = -1
+"""In `question`: the worker named a class, and `value` is its number."""
+
+MISSING = -1
+"""In `value`: the worker could not tell. An erasure, never a no."""
+
+
+@dataclass(frozen=True)
+class Answers:
+    """Four parallel arrays with an entry per answer, and what their numbers stand for.
+
+    Items and classes come with their names so that ties can be broken the same way whatever the row order.
+    """
+
+    item: Ints
+    worker: Ints
+    question: Ints
+    value: Ints
+    """1 for yes, 0 for no, a class number for a direct label, or MISSING."""
+
+    item_ids: Sequence[str]
+    n_workers: int
+    classes: Sequence[str]
+    yes_sets: Sequence[tuple[int, ...]] = ()
+    """For each question, the classes for which the answer is yes."""
+
+    n_standing: int = 0
+    """The first so many questions are the job's own list, with the same numbers in every call, so a model may learn
+    about each. The rest were composed for single tasks, and are known only by the classes that they list."""
+
+    gold: Mapping[int, int] = field(default_factory=dict)
+    """The class of each item that the manager has labelled."""
+
+    priors: Mapping[int, Floats] = field(default_factory=dict)
+    """Class probabilities from the manager's own model, for the items that have them."""
+
+    shares: Floats | None = None
+    """How common the manager expects each class to be."""
+
+    @property
+    def n_items(self) -> int:
+        return len(self.item_ids)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes)

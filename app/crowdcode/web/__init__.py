@@ -1,0 +1,1 @@
+"""The pages: one for workers, and the dashboard."""
