@@ -1,0 +1,3 @@
+"""How large a fixed code may be."""
+
+MAX_ANSWERS_PER_ITEM = 5_000

@@ -1,0 +1,120 @@
+"""The request for a plan, and the reply."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from crowdcode.core.crowd import Copiers, Crowd, SpammerHammer
+from crowdcode.core.planning.limits import MAX_ANSWERS_PER_ITEM
+from crowdcode.core.questions import MAX_CLASSES
+from crowdcode.service.schemas import Body, Name
+from crowdcode.service.scheme import SchemeBody
+
+DEFAULT_TARGET_ERROR = 0.05
+
+Probability = Annotated[float, Field(ge=0, le=1)]
+BetaShape = Annotated[float, Field(ge=1e-3, le=1e6)]
+Money = Annotated[float, Field(gt=0, le=1e12)]
+Fee = Annotated[float, Field(ge=0, le=10)]
+Column = Annotated[str, StringConstraints(pattern=r"^[01]+$", max_length=MAX_CLASSES)]
+Columns = Annotated[list[Column], Field(min_length=1, max_length=MAX_ANSWERS_PER_ITEM)]
+Method = Literal["exact", "simulated"]
+
+
+class SpammerHammerBody(Body):
+    hammers: Probability = Field(description="The share of workers who are hammers.")
+    hammer_reliability: Probability = 1.0
+    spammer_reliability: Probability | None = Field(None, description="Left out, spammers guess at random.")
+
+
+class CopiersBody(Body):
+    share: Probability = Field(description="The share of workers who copy the source.")
+    reliability: Probability = Field(description="The share of items on which the source is right.")
+
+
+class CrowdBody(Body):
+    """Give one of `reliability`, `beta` and `spammer_hammer`. With none, the reliability is 0.7."""
+
+    reliability: Probability | None = Field(None, description="The chance that a worker guesses the true class.")
+    beta: tuple[BetaShape, BetaShape] | None = Field(None, description="Reliabilities follow this beta distribution.")
+    spammer_hammer: SpammerHammerBody | None = None
+    missing: float = Field(0, ge=0, lt=1, description="The chance that a worker cannot tell.")
+    pair_covariance: float = Field(0, description="Between the reliabilities of partners: columns 0 and 1, 2 and 3...")
+    source_concentration: float | None = Field(
+        None, ge=0, le=1e9, description="Workers share sources of information: all the same one at 0."
+    )
+    copiers: CopiersBody | None = None
+
+    def crowd(self, n_classes: int) -> Crowd:
+        """The number of classes says how often a random guess is right."""
+        mix = None
+        if given := self.spammer_hammer:
+            spammers = 1 / n_classes if given.spammer_reliability is None else given.spammer_reliability
+            mix = SpammerHammer(given.hammers, given.hammer_reliability, spammers)
+        return Crowd(
+            reliability=self.reliability,
+            beta=self.beta,
+            spammer_hammer=mix,
+            missing=self.missing,
+            pair_covariance=self.pair_covariance,
+            source_concentration=self.source_concentration,
+            copiers=Copiers(self.copiers.share, self.copiers.reliability) if self.copiers else None,
+        )
+
+
+class Offer(Body):
+    """A crowd that could be hired."""
+
+    name: Name
+    crowd: CrowdBody
+    price: Money = Field(description="What a worker is paid per answer.")
+    fee: Fee = Field(0, description="The platform's fee, as a share of the price.")
+
+
+class DirectQuestion(Body):
+    """Simply asking "which class is it?", and taking the most common answer."""
+
+    reliability: Probability = Field(description="The chance that a worker names the true class.")
+    price: Money = Field(description="What a worker is paid per label. The plan's fee is added.")
+
+
+class PlanRequest(SchemeBody):
+    """`columns` or `answers_per_item` fix the size. Otherwise it is the least that meets the target in the budget."""
+
+    crowd: CrowdBody = CrowdBody()
+    target_error: float | None = Field(
+        None, gt=0, lt=1, description=f"{DEFAULT_TARGET_ERROR} when nothing else says how large the code is."
+    )
+    answers_per_item: int | None = Field(None, ge=1, le=MAX_ANSWERS_PER_ITEM)
+    columns: Columns | None = Field(None, description="A code of your own: a character per class, class 0 first.")
+    keep_columns: Columns | None = Field(None, description="Columns already asked. The code starts with these.")
+    max_reoffers: int = Field(0, ge=0, le=100, description="How many other workers are offered a skipped task.")
+    item_count: int | None = Field(None, ge=1, le=10**12)
+    price: Money | None = Field(None, description="What a worker is paid per answer, missing ones too.")
+    fee: Fee = Field(0, description="The platform's fee, as a share of the price.")
+    budget: Money | None = Field(None, description="For all `item_count` items: money, or answers without a `price`.")
+    crowds: list[Offer] = Field([], max_length=10, description="Crowds to rank by the cost of reaching the target.")
+    direct: DirectQuestion | None = None
+
+
+class PlannedQuestion(BaseModel):
+    text: str
+    yes: list[str]
+    index: int | None = Field(description="Its place among the manager's questions, or null if it was composed.")
+
+
+class CurvePoint(BaseModel):
+    answers_per_item: int
+    predicted_error: float
+    majority_error: float
+
+
+class Plan(BaseModel):
+    answers_per_item: int
+    columns: list[str]
+    questions: list[PlannedQuestion] = Field(description="One for each column, in order.")
+    predicted_error: float = Field(description="Under minimum-Hamming decoding.")
+    method: Method
+    error_interval: tuple[float, float] = Field(description="95% interval of a simulated error.")
+    majority_error: float = Field(description="Of as many answers, spent on a vote per bit of the class's number.")
+    curve: list[CurvePoint]
