@@ -1,0 +1,1 @@
+"""Simulated crowds, and running a job on one in process."""
