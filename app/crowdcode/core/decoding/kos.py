@@ -1,0 +1,42 @@
+"""The message passing of Karger, Oh and Shah, for any number of classes and any questions.
+
+An item tells each of its workers how strongly the other answers back hers; a worker tells each of her items how
+strongly she was backed elsewhere. With two classes these are the slides' two sums. With more, the item's message is
+the log-odds of the classes that her answer agrees with, so that all her answers inform one reliability.
+"""
+
+import numpy as np
+
+from crowdcode.core.answers import Answers
+from crowdcode.core.arrays import Floats
+from crowdcode.core.decoding.labels import Labels, choose_labels
+from crowdcode.core.decoding.pages import Page, paginate, softmax
+
+_TINY = 1e-12
+
+
+def kos(answers: Answers, rounds: int = 10) -> Labels:
+    pages = list(paginate(answers))
+    weights: list[Floats] = [np.ones(len(page.row)) for page in pages]
+    if not any(len(page.row) for page in pages):
+        rounds = 0
+    for _ in range(rounds):
+        weights = _worker_messages(answers, pages, [_backing(*pair) for pair in zip(pages, weights, strict=True)])
+    scores = ((page.items, page.tally(weight)) for page, weight in zip(pages, weights, strict=True))
+    return choose_labels(answers, ((items, score, softmax(score)) for items, score in scores))
+
+
+def _backing(page: Page, weights: Floats) -> Floats:
+    support = page.support(softmax(page.tally(weights))).clip(_TINY, 1 - _TINY)
+    chance = page.chance.clip(_TINY, 1 - _TINY)
+    return np.asarray(np.log(support / (1 - support) * (1 - chance) / chance) - weights)
+
+
+def _worker_messages(answers: Answers, pages: list[Page], backings: list[Floats]) -> list[Floats]:
+    """The mean, not the slides' sum, which lets busy workers swamp the rest. The crowd's mean counts as one answer."""
+    worker, backing = np.concatenate([page.worker for page in pages]), np.concatenate(backings)
+    totals = np.bincount(worker, backing, answers.n_workers)
+    message = (totals[worker] - backing + abs(backing.mean())) / np.bincount(worker)[worker]
+    scale = np.sqrt(np.mean(message**2))
+    message = message / np.copysign(scale, message.sum()) if scale > 1e-9 else np.ones(len(message))
+    return np.split(message, np.cumsum([len(page.row) for page in pages])[:-1])
