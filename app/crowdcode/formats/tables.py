@@ -1,0 +1,164 @@
+"""The one reader of delimited text, and the one CSV writer."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
+
+from crowdcode.core.errors import InvalidInput
+from crowdcode.formats.text import MAX_RECORD, TextFile
+
+_SEPARATORS = ",\t;|"
+_NO_SEPARATOR = "\x1f"
+_SAMPLE_LINES = 200
+_ROWS_PER_CHUNK = 1_000
+
+# Apostrophes are part of the pattern so that text which already starts with one survives the round trip.
+_FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_TRUTHS = {
+    **dict.fromkeys(("1", "1.0", "true", "t", "yes", "y"), True),
+    **dict.fromkeys(("0", "0.0", "false", "f", "no", "n"), False),
+}
+
+csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD))
+
+
+def column_key(name: str) -> str:
+    """What is left of a column's name without letter case and spacing: `Worker ID` and `worker_id` are one."""
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+def truth(cell: str) -> bool | None:
+    """A yes or a no however it is spelt, and None for anything else."""
+    return _TRUTHS.get(cell.lower())
+
+
+class Table:
+    """A header, and rows of trimmed text as wide as the header. Iterate over it once.
+
+    `is_known` says whether a `column_key` is one that the caller expects. It tells the header from a title above it.
+    """
+
+    def __init__(self, file: TextFile, is_known: Callable[[str], bool]) -> None:
+        self.name = file.name
+        self.empty_rows = 0
+        lines = file.lines()
+        sample = list(islice(lines, _SAMPLE_LINES))
+        layouts = [layout for mark in _SEPARATORS if (layout := _find_header(sample, mark, is_known))]
+        if not layouts:
+            raise InvalidInput(file.name, "no header row was found")
+        layout = max(layouts, key=lambda layout: layout.merit)
+        self.header = layout.header
+        self.keys = [column_key(name) for name in self.header]
+        self._lines_above = layout.lines_above
+        self._reader = csv.reader(
+            chain(sample[layout.lines_above :], lines), delimiter=layout.separator, skipinitialspace=True, strict=True
+        )
+        self.line = layout.lines_above + 1
+        """Where the latest row starts."""
+
+    def find(self, *names: str) -> int | None:
+        """The position of the first of these names that heads a column."""
+        for name in names:
+            key = column_key(name)
+            if self.keys.count(key) > 1:
+                raise InvalidInput(self.name, f"more than one column is named {name!r}")
+            if key in self.keys:
+                return self.keys.index(key)
+        return None
+
+    def error(self, reason: str) -> InvalidInput:
+        return InvalidInput(f"{self.name}, line {self.line}", reason)
+
+    def __iter__(self) -> Iterator[list[str]]:
+        reader, width, first_line = self._reader, len(self.header), self._lines_above + 1
+        try:
+            next(reader)
+            self.line = first_line + reader.line_num
+            for row in reader:
+                cells = list(map(str.strip, row))
+                if joined := "".join(cells):
+                    if "'" in joined:
+                        cells = list(map(_unguard, cells))
+                    yield cells if len(cells) == width else self._fit(cells)
+                else:
+                    self.empty_rows += 1
+                self.line = first_line + reader.line_num
+        except csv.Error as error:
+            raise self.error(f"a quote is not closed, or is not doubled inside a cell ({error})") from None
+
+    def _fit(self, cells: list[str]) -> list[str]:
+        width = len(self.header)
+        if any(cells[width:]):
+            raise self.error(
+                f"{len(_trim(cells))} cells under a header of {width}. Put quotes around text that holds the separator"
+            )
+        return cells[:width] + [""] * (width - len(cells))
+
+
+class _Layout(NamedTuple):
+    merit: tuple[int, bool, float, int]
+    separator: str
+    lines_above: int
+    header: list[str]
+
+
+def _find_header(sample: list[str], separator: str, is_known: Callable[[str], bool]) -> _Layout | None:
+    """The first row with the most known names or, if none has any, the first that is as full as the usual row."""
+    rows = dict(_sample_rows(sample, separator))
+    if not rows:
+        return None
+    usual_width = Counter(map(len, rows.values())).most_common(1)[0][0]
+
+    def likeness(row: list[str]) -> tuple[int, bool]:
+        # The corner cell of a table is often left blank.
+        return sum(map(is_known, set(map(column_key, row)))), 1 + sum(map(bool, row[1:])) >= usual_width
+
+    start = max(rows, key=lambda start: likeness(rows[start]))
+    header = rows[start]
+    below = [row for line, row in rows.items() if line >= start]
+    fitting = sum(1 < len(row) <= len(header) for row in below) / len(below)
+    merit = (likeness(header)[0], len(header) > 1, fitting, len(header))
+    only_cell = len(header) == 1 and separator not in sample[start]
+    return _Layout(merit, _NO_SEPARATOR if only_cell else separator, start, list(map(_unguard, header)))
+
+
+def _sample_rows(sample: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(sample, delimiter=separator, skipinitialspace=True)
+    start = 0
+    try:
+        for row in reader:
+            if cells := _trim(list(map(str.strip, row))):
+                yield start, cells
+            start = reader.line_num
+    except csv.Error:
+        return  # If this is the right separator, reading the rows reports the fault with its line.
+
+
+def _trim(cells: list[str]) -> list[str]:
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """Chunks of CSV, in which None is blank and text that a spreadsheet would run starts with an apostrophe."""
+    remaining = chain([header], rows)
+    while batch := list(islice(remaining, _ROWS_PER_CHUNK)):
+        chunk = io.StringIO()
+        csv.writer(chunk).writerows(
+            ["'" + cell if isinstance(cell, str) and _is_formula(cell) else cell for cell in row] for row in batch
+        )
+        yield chunk.getvalue()
+
+
+def _is_formula(text: str) -> bool:
+    return _FORMULA.match(text) is not None and _NUMBER.fullmatch(text) is None
+
+
+def _unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
