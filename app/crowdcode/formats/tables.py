@@ -37,29 +37,18 @@ def truth(cell: str) -> bool | None:
     return _TRUTHS.get(cell.lower())
 
 
-class Table:
-    """A header, and rows of trimmed text as wide as the header. Iterate over it once.
+class Rows:
+    """A header, and rows of text as wide as the header. Iterate over them once."""
 
-    `is_known` says whether a `column_key` is one that the caller expects. It tells the header from a title above it.
-    """
-
-    def __init__(self, file: TextFile, is_known: Callable[[str], bool]) -> None:
-        self.name = file.name
+    def __init__(self, name: str, header: list[str], rows: Iterable[Sequence[str]]) -> None:
+        self.name = name
+        self.header = header
+        self.keys = [column_key(column) for column in header]
         self.empty_rows = 0
-        lines = file.lines()
-        sample = list(islice(lines, _SAMPLE_LINES))
-        layouts = [layout for mark in _SEPARATORS if (layout := _find_header(sample, mark, is_known))]
-        if not layouts:
-            raise InvalidInput(file.name, "no header row was found")
-        layout = max(layouts, key=lambda layout: layout.merit)
-        self.header = layout.header
-        self.keys = [column_key(name) for name in self.header]
-        self._lines_above = layout.lines_above
-        self._reader = csv.reader(
-            chain(sample[layout.lines_above :], lines), delimiter=layout.separator, skipinitialspace=True, strict=True
-        )
-        self.line = layout.lines_above + 1
-        """Where the latest row starts."""
+        self._rows = rows
+
+    def __iter__(self) -> Iterator[Sequence[str]]:
+        return iter(self._rows)
 
     def find(self, *names: str) -> int | None:
         """The position of the first of these names that heads a column."""
@@ -70,6 +59,31 @@ class Table:
             if key in self.keys:
                 return self.keys.index(key)
         return None
+
+    def error(self, reason: str) -> InvalidInput:
+        return InvalidInput(self.name, reason)
+
+
+class Table(Rows):
+    """The rows of a delimited file, trimmed, and without the empty ones.
+
+    `is_known` says whether a `column_key` is one that the caller expects. It tells the header from a title above it.
+    """
+
+    def __init__(self, file: TextFile, is_known: Callable[[str], bool]) -> None:
+        lines = file.lines()
+        sample = list(islice(lines, _SAMPLE_LINES))
+        layouts = [layout for mark in _SEPARATORS if (layout := _find_header(sample, mark, is_known))]
+        if not layouts:
+            raise InvalidInput(file.name, "no header row was found")
+        layout = max(layouts, key=lambda layout: layout.merit)
+        super().__init__(file.name, layout.header, ())
+        self._lines_above = layout.lines_above
+        self._reader = csv.reader(
+            chain(sample[layout.lines_above :], lines), delimiter=layout.separator, skipinitialspace=True, strict=True
+        )
+        self.line = layout.lines_above + 1
+        """Where the latest row starts."""
 
     def error(self, reason: str) -> InvalidInput:
         return InvalidInput(f"{self.name}, line {self.line}", reason)

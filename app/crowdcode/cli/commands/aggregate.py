@@ -1,0 +1,102 @@
+"""`crowdcode aggregate`: labels from answers that were already collected."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crowdcode.cli import answer_options
+from crowdcode.cli.output import write_output
+from crowdcode.core.errors import InvalidInput, name_some
+
+if TYPE_CHECKING:
+    from crowdcode.core.questions import Scheme
+    from crowdcode.formats.answers import AnswerFile
+
+app = typer.Typer()
+
+
+@app.command()
+def aggregate(
+    file: Annotated[
+        Path, typer.Argument(help="An export of MTurk, Toloka, Label Studio, Zooniverse or ours, or task,worker,label.")
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Left out, labels go to standard output.")
+    ] = None,
+    decoder: Annotated[str, typer.Option(help="iterative, hamming, majority or kos.")] = "iterative",
+    gold: Annotated[
+        Path | None, typer.Option(help="A table of item and label, for items whose class you know.")
+    ] = None,
+    taxonomy: Annotated[Path | None, typer.Option(help="A file with the classes, and the questions if any.")] = None,
+    item: answer_options.Item = None,
+    worker: answer_options.Worker = None,
+    label: answer_options.Label = None,
+    question: answer_options.Question = None,
+    workflow: answer_options.Workflow = None,
+    control: answer_options.Control = None,
+) -> None:
+    """Turn a file of answers into labels. Needs no server."""
+    from crowdcode.core.decoding import decode
+    from crowdcode.formats.answers import ReadOptions, read_answers
+    from crowdcode.formats.labels import write_labels
+    from crowdcode.formats.text import open_file
+
+    if output and output.is_file() and any(path and path.exists() and path.samefile(output) for path in (file, gold)):
+        raise InvalidInput("--output", "that would overwrite the input")
+    options = ReadOptions(
+        item=item or (),
+        worker=worker,
+        label=label,
+        question=question,
+        workflow=workflow,
+        controls=answer_options.parse_controls(control),
+        gold=_read_gold(gold) if gold else {},
+        scheme=_read_scheme(taxonomy) if taxonomy else None,
+    )
+    with open_file(file) as stream:
+        answers = read_answers(stream, str(file), options)
+    labels = decode(answers.answers, decoder)
+    rows = list(answers.label_rows(labels))
+    write_output(output, map(str.encode, write_labels(rows)))
+
+    statuses = ", ".join(f"{count:,} {status}" for status, count in Counter(row.status for row in rows).most_common())
+    summary = [
+        *_account(answers),
+        f"{len(rows):,} items: {statuses}.",
+        f"Estimated error: {answers.estimated_error(labels):.1%} ({decoder}). It cannot see mistakes that all workers share.",
+    ]
+    typer.echo("\n".join(summary), err=output is None or not output.is_file())
+
+
+def _account(file: "AnswerFile") -> list[str]:
+    account, classes = file.account, file.answers.classes
+    return [
+        f"Read as {file.format}: {account.rows:,} rows.",
+        f"{account.votes:>10,}  answers count, from {len(file.worker_ids):,} workers",
+        *(f"{count:>10,}  dropped: {reason}" for reason, count in account.explained().items()),
+        *account.notes,
+        f"{len(classes):,} classes: {name_some(classes)}.",
+    ]
+
+
+def _read_gold(path: Path) -> dict[str, str]:
+    from crowdcode.formats.labels import read_labels
+    from crowdcode.formats.text import open_file
+
+    with open_file(path) as stream:
+        return read_labels(stream, str(path))
+
+
+def _read_scheme(path: Path) -> "Scheme":
+    from pydantic import ValidationError
+
+    from crowdcode.formats.taxonomies import read_taxonomy
+    from crowdcode.service.scheme import SchemeBody
+
+    try:
+        return SchemeBody.model_validate(read_taxonomy(path)).scheme()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InvalidInput(f"{path}, {'.'.join(map(str, first['loc']))}", first["msg"]) from None

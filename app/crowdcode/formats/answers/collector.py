@@ -1,0 +1,204 @@
+"""The reading rules that all formats share. A reader reports what it finds, and gets an `AnswerFile` at the end."""
+
+import re
+import unicodedata
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crowdcode.core.answers import DIRECT, MISSING, Answers
+from crowdcode.core.arrays import Floats, Ints
+from crowdcode.core.errors import InvalidInput, name_some
+from crowdcode.core.questions import MAX_CLASSES, Question
+from crowdcode.formats.answers.options import ReadOptions
+from crowdcode.formats.answers.repeats import latest_answers
+from crowdcode.formats.answers.result import Account, AnswerFile, Reason
+
+_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
+
+
+class Asked(NamedTuple):
+    """A question, before the classes are numbered."""
+
+    text: str
+    yes: tuple[str, ...]
+    position: int | None
+    """Its place in the job's own list, or None if it was composed."""
+
+
+class _Numbering(dict[str, int]):
+    """Numbers names in the order that they are first looked up."""
+
+    def __missing__(self, name: str) -> int:
+        self[name] = number = len(self)
+        return number
+
+
+class Collector:
+    def __init__(self, file: str, options: ReadOptions) -> None:
+        self.file = file
+        self.options = options
+        self.account = Account()
+        self.classes: Sequence[str] = options.scheme.classes if options.scheme else ()
+        """In their order, if the file or the user gives them. Otherwise they are the labels that occur."""
+
+        self.shares: Sequence[float] | None = options.scheme.shares if options.scheme else None
+        self.questions: list[Asked] = []
+        self.priors: dict[str, Mapping[str, float]] = {}
+        self.overrides: dict[str, str] = {}
+        self._gold: dict[str, str] = {}
+        self._controls: dict[tuple[str, str], tuple[str, str]] = {}
+        self._items, self._workers, self._labels = _Numbering(), _Numbering(), _Numbering()
+        self._answers = array("i")
+        self._times: list[str] = []
+
+    def add_label(self, item: str, worker: str, label: str | None, time: str = "") -> None:
+        """A worker named a class. Blank is missing, and None is something other than one choice."""
+        if item and worker and label:
+            self._answers.extend((self._items[item], self._workers[worker], DIRECT, self._labels[label]))
+            self._times.append(time)
+        elif self._is_attributed(item, worker):
+            self.drop("invalid" if label is None else "missing", item)
+
+    def add_answer(self, item: str, worker: str, question: int, value: int, time: str = "") -> None:
+        """An answer, as in `Answers.value`, to one of `questions`."""
+        if self._is_attributed(item, worker):
+            self._answers.extend((self._items[item], self._workers[worker], question, value))
+            self._times.append(time)
+
+    def add_control(self, control: str, worker: str, label: str | None, right: str | None) -> None:
+        """An answer to a question that only tests the worker. If the right answer is not known, it is only counted."""
+        self.drop("control")
+        if worker and label and right:
+            self.account.wrong_controls += label != right
+            self._controls[control, worker] = (label, right)
+
+    def add_item(self, item: str) -> None:
+        self._items[item]
+
+    def add_gold(self, item: str, label: str) -> None:
+        self.add_item(item)
+        if (earlier := self._gold.setdefault(item, label)) != label:
+            raise InvalidInput(self.file, f"item {item!r} has two gold labels, {earlier!r} and {label!r}")
+
+    def drop(self, reason: Reason, item: str = "") -> None:
+        """An answer that does not count. Its item, if given, is still reported."""
+        self.account.dropped[reason] += 1
+        if item:
+            self.add_item(item)
+
+    def _is_attributed(self, item: str, worker: str) -> bool:
+        if not (item and worker):
+            self.drop("no_worker" if item else "no_item")
+        return bool(item and worker)
+
+    def finish(self, format_name: str) -> AnswerFile:
+        if not self._items:
+            raise InvalidInput(self.file, "the file has no answers")
+        table = np.array(self._answers, dtype=np.int64).reshape(-1, 4)
+        table = table[latest_answers(table, self._times, self.account)]
+        self.account.votes = len(table)
+        gold = self._gold | self._gold_from_options()
+        numbers = self._number_classes(table, gold)
+        control_answers, control_gold = self._scoring_controls(numbers)
+        item, worker, question, value = table.T.copy()
+
+        named = (question == DIRECT) & (value != MISSING)
+        value[named] = np.array([numbers.get(label, MISSING) for label in self._labels], dtype=np.int64)[value[named]]
+        asked = self._standing_first(question)
+        questions = [Question(text, tuple(sorted({numbers[name] for name in yes}))) for text, yes, _ in asked]
+
+        n_items = len(self._items)
+        item, worker, question, value = np.hstack([[item, worker, question, value], control_answers.T])
+        answers = Answers(
+            item,
+            worker,
+            question,
+            value,
+            item_ids=[*self._items, *(f"control {number}" for number in range(len(control_gold)))],
+            n_workers=len(self._workers),
+            classes=self.classes,
+            yes_sets=[question.yes for question in questions],
+            n_standing=sum(question.position is not None for question in asked),
+            gold=self._by_number(gold, numbers) | dict(enumerate(control_gold, start=n_items)),
+            priors={self._items[item]: self._chances(prior, numbers) for item, prior in self.priors.items()},
+            shares=None if self.shares is None else np.array(self.shares),
+        )
+        overrides = self._by_number(self.overrides, numbers)
+        return AnswerFile(format_name, self.account, answers, n_items, list(self._workers), questions, overrides)
+
+    def _gold_from_options(self) -> dict[str, str]:
+        gold = {item: label for item, label in self.options.gold.items() if item in self._items}
+        if absent := [item for item in self.options.gold if item not in gold]:
+            self.account.notes.append(f"Gold was given for items that are not in the file: {name_some(absent, 3)}.")
+        return gold
+
+    def _number_classes(self, table: Ints, gold: Mapping[str, str]) -> dict[str, int]:
+        """The number of each name in use. An accent may be typed as one character or as two; the class is the same."""
+        labels = list(self._labels)
+        voted = np.unique(table[(table[:, 2] == DIRECT) & (table[:, 3] != MISSING), 3])
+        used = {labels[number] for number in voted.tolist()} | {name for asked in self.questions for name in asked.yes}
+        if used and gold and not self.classes and len(set(gold.values()) - used) > 1 and used.isdisjoint(gold.values()):
+            raise InvalidInput(
+                self.file, f"no worker gave any of the gold labels, {name_some(sorted({*gold.values()}))}"
+            )
+        used |= {*gold.values(), *self.overrides.values(), *(name for prior in self.priors.values() for name in prior)}
+        if not self.classes:
+            self.classes = _in_natural_order({_composed(name) for name in used})
+            self._note_lookalikes()
+        if len(self.classes) > MAX_CLASSES:
+            raise InvalidInput(self.file, f"more than {MAX_CLASSES:,} different labels. Is --label the right column?")
+        numbers = {name: number for number, name in enumerate(self.classes)}
+        composed = {_composed(name): number for name, number in numbers.items()}
+        if unknown := sorted(name for name in used if _composed(name) not in composed):
+            raise InvalidInput(self.file, f"{name_some(unknown)}: not among the classes, {name_some(self.classes)}")
+        return {name: composed[_composed(name)] for name in used} | numbers
+
+    def _note_lookalikes(self) -> None:
+        spellings = defaultdict(list)
+        for name in self.classes:
+            spellings[name.casefold().removesuffix(".0")].append(name)
+        for names in [names for names in spellings.values() if len(names) > 1][:3]:
+            self.account.notes.append(f"The labels {name_some(names)} look alike, and were read as different classes.")
+
+    def _standing_first(self, question: Ints) -> list[Asked]:
+        """Put the job's own questions first, in its order, and renumber `question` to match."""
+        places = [np.inf if asked.position is None else asked.position for asked in self.questions]
+        order = np.argsort(places, kind="stable")
+        asks = question != DIRECT
+        question[asks] = np.argsort(order)[question[asks]]
+        return [self.questions[number] for number in order.tolist()]
+
+    def _scoring_controls(self, numbers: Mapping[str, int]) -> tuple[Ints, list[int]]:
+        """Each worker's last answer to each control, as answers on gold items that follow the real ones."""
+        controls, gold, rows = _Numbering(), {}, []
+        for (control, worker), (label, right) in self._controls.items():
+            if label in numbers and right in numbers:
+                gold[controls[control]] = numbers[right]
+                rows.append((len(self._items) + controls[control], self._workers[worker], DIRECT, numbers[label]))
+        return np.array(rows, dtype=np.int64).reshape(-1, 4), list(gold.values())
+
+    def _by_number(self, labels: Mapping[str, str], numbers: Mapping[str, int]) -> dict[int, int]:
+        return {self._items[item]: numbers[label] for item, label in labels.items()}
+
+    def _chances(self, prior: Mapping[str, float], numbers: Mapping[str, int]) -> Floats:
+        chances = np.zeros(len(self.classes))
+        chances[[numbers[name] for name in prior]] = list(prior.values())
+        return chances
+
+
+def only_choice(choices: Sequence[str]) -> str | None:
+    """The label that `add_label` wants for a list of choices."""
+    return None if len(choices) > 1 else "".join(choices)
+
+
+def _composed(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
+def _in_natural_order(names: Iterable[str]) -> list[str]:
+    ordered = sorted(names)
+    return sorted(ordered, key=float) if all(map(_NUMBER.fullmatch, ordered)) else ordered

@@ -1,0 +1,177 @@
+"""MTurk's batch results, and Turkle's. A row is an assignment, which may hold many items."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from crowdcode.core.errors import InvalidInput, name_some
+from crowdcode.formats.answers.collector import Collector, only_choice
+from crowdcode.formats.answers.columns import Column, Columns, json_cell, objects
+from crowdcode.formats.answers.options import choose, item_inputs, join_columns, require_one_per_item
+from crowdcode.formats.documents import as_cell
+from crowdcode.formats.tables import Rows, column_key
+
+NAME = "MTurk results"
+COLUMNS = ("hitid", "workerid", "assignmentid", "assignmentstatus", "submittime")
+
+_CONTROL = re.compile(r"(?:^|[\W_])(?:check|control|ctrl|gold|attention)(?:$|[\W_\d])(.*)", re.IGNORECASE)
+_NUMBERED = re.compile(r"(.*?)[\W_]?([0-9]{1,6})")
+_MAX_FIELDS = 2_000
+
+Labels = Sequence[str | None]
+
+
+class _Slot(NamedTuple):
+    items: Column
+    labels: Labels
+
+
+def recognises(rows: Rows) -> bool:
+    return "workerid" in rows.keys and any(key.startswith("answer.") for key in rows.keys)
+
+
+def read(rows: Rows, collector: Collector) -> None:
+    worker = choose(rows.name, "worker", collector.options.worker or "WorkerId", rows.header)
+    columns = Columns(
+        rows, collector, (worker, "AssignmentStatus", "Reject", "SubmitTime", "HITId"), ("input.", "answer.")
+    )
+    fields = _fields(_flattened(rows.name, columns.under("answer.")))
+    controls = _controls(fields, collector)
+    inputs = columns.under("input.") or {"HITId": columns["HITId"]}
+    slots = _slots(inputs, {name: labels for name, labels in fields.items() if name not in controls}, collector)
+
+    assignments = zip(
+        columns[worker], columns["AssignmentStatus"], columns["Reject"], columns["SubmitTime"], strict=True
+    )
+    for row, (worker_id, status, rejection, time) in enumerate(assignments):
+        rejected = status.lower() == "rejected" or bool(rejection)
+        for items, labels in slots:
+            if rejected:
+                collector.drop("rejected", items[row])
+            else:
+                collector.add_label(items[row], worker_id, labels[row], time)
+        for name, right in controls.items():
+            if rejected:
+                collector.drop("rejected")
+            else:
+                shown = inputs[name][row] if name in inputs else ""
+                collector.add_control(f"{name} {shown}", worker_id, fields[name][row], right)
+
+
+def _flattened(file: str, answers: dict[str, Column]) -> dict[str, Column]:
+    """Spread the JSON of `taskAnswers` over the columns that MTurk would otherwise have written."""
+    packed = next((name for name in answers if column_key(name) == "taskanswers"), None)
+    if packed is None:
+        return answers
+    cells = answers.pop(packed)
+    spread: dict[str, list[str]] = defaultdict(lambda: [""] * len(cells))
+    for row, cell in enumerate(cells):
+        forms = json_cell(cell)
+        if cell and not isinstance(forms, list):
+            raise InvalidInput(file, f"Answer.taskAnswers is not a JSON list in row {row + 1}: {cell[:60]!r}")
+        for name, value in chain.from_iterable(map(_form_cells, objects(forms))):
+            spread[name][row] = value
+            if len(spread) > _MAX_FIELDS:
+                raise InvalidInput(file, f"Answer.taskAnswers has more than {_MAX_FIELDS:,} fields")
+    return answers | spread
+
+
+def _form_cells(form: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, value in form.items():
+        if isinstance(value, dict):
+            yield from ((f"{name}.{part}", as_cell(cell)) for part, cell in value.items())
+        else:
+            yield name, as_cell(value)
+
+
+def _fields(answers: Mapping[str, Column]) -> dict[str, Labels]:
+    """Each field's label in each row. A field is a column, or a true/false column for each of its options."""
+    fields: dict[str, Labels] = {}
+    groups: dict[str, dict[str, Column]] = defaultdict(dict)
+    for name, cells in answers.items():
+        stem, dot, option = name.partition(".")
+        if name.lower().endswith(".label"):
+            fields[name[: -len(".label")]] = cells
+        elif dot and {cell.lower() for cell in set(cells)} <= {"true", "false", ""}:
+            groups[stem][option] = cells
+        else:
+            fields[name] = cells
+    for stem, options in groups.items():
+        rows = zip(*options.values(), strict=True)
+        if len(options) == 1:  # A lone checkbox, for which false is an answer.
+            fields[stem] = [cell.lower() for (cell,) in rows]
+        else:
+            ticked = ([name for name, cell in zip(options, row, strict=True) if cell.lower() == "true"] for row in rows)
+            fields[stem] = list(map(only_choice, ticked))
+    return fields
+
+
+def _controls(fields: Mapping[str, Labels], collector: Collector) -> dict[str, str | None]:
+    """The right answer to each control: the user's, or the label that its name ends in, as in `check_oak`."""
+    options = collector.options
+    controls: dict[str, str | None] = {}
+    marked = {name: found[1] for name in fields if (found := _CONTROL.search(name))}
+    if options.label is None and len(marked) < len(fields):
+        labels = {column_key(label): label for labels in fields.values() for label in dict.fromkeys(labels) if label}
+        controls = {
+            name: labels.get(column_key(ending)) if ending.isalpha() else None for name, ending in marked.items()
+        }
+    controls |= {choose(collector.file, "control", name, fields): right for name, right in options.controls.items()}
+    for name, right in controls.items():
+        scoring = (
+            f"with the right answer {right!r}" if right else f"and left out. To score it, pass --control {name}=CLASS"
+        )
+        collector.account.notes.append(f"{name!r} was read as a control, {scoring}.")
+    return controls
+
+
+def _slots(inputs: Mapping[str, Column], fields: Mapping[str, Labels], collector: Collector) -> list[_Slot]:
+    file, options = collector.file, collector.options
+    shown = _shown_for(file, fields, inputs, options.label)
+    if len(shown) < 2:
+        answered = [name for name, labels in fields.items() if options.label or any(labels)]
+        chosen = choose(file, "label", options.label, answered or fields)
+        slots, used = [_Slot(item_inputs(file, options.item, inputs), fields[chosen])], {chosen}
+    else:
+        slots = [_Slot(_slot_items(file, names, inputs, options.item), fields[name]) for name, names in shown.items()]
+        used = set(shown)
+        if not options.item and (question := next((name for name in inputs if column_key(name) == "question"), None)):
+            items = chain.from_iterable(slot.items for slot in slots)
+            require_one_per_item(file, items, question, list(inputs[question]) * len(slots))
+    if unused := [name for name, labels in fields.items() if name not in used and any(labels)]:
+        collector.account.notes.append(f"These answer fields were not read: {name_some(unused)}. See --label.")
+    return slots
+
+
+def _shown_for(
+    file: str, fields: Mapping[str, Labels], inputs: Mapping[str, Column], label: str | None
+) -> dict[str, list[str]]:
+    """In a HIT of many items, the inputs that each field is about: the one of its name, or those of its number."""
+    by_key = {column_key(name): name for name in inputs}
+    by_number = defaultdict(list)
+    for name in inputs:
+        if numbered := _NUMBERED.fullmatch(name):
+            by_number[int(numbered[2])].append(name)
+    families: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for name in fields:
+        numbered = _NUMBERED.fullmatch(name)
+        family = column_key(numbered[1]) if numbered else ""
+        if column_key(name) in by_key:
+            families[family][name] = [by_key[column_key(name)]]
+        elif numbered and int(numbered[2]) in by_number:
+            families[family][name] = by_number[int(numbered[2])]
+    if label is not None:
+        return families.get(column_key(label), {})
+    several = {family: shown for family, shown in families.items() if len(shown) > 1}
+    return several[choose(file, "label", None, several)] if several else {}
+
+
+def _slot_items(file: str, names: list[str], inputs: Mapping[str, Column], shared: Sequence[str]) -> Column:
+    """A slot's own inputs name its item, together with any inputs of the whole HIT that the user adds."""
+    items = item_inputs(file, (), {name: inputs[name] for name in names})
+    if not shared:
+        return items
+    joined = join_columns([items, item_inputs(file, shared, inputs)])
+    return [whole if own else "" for own, whole in zip(items, joined, strict=True)]

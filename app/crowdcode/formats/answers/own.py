@@ -1,0 +1,186 @@
+"""Our raw export, which holds all that a decoder reads, so that it re-imports to the same labels."""
+
+import json
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from functools import lru_cache
+from operator import itemgetter
+from typing import NamedTuple
+
+from crowdcode.core.answers import DIRECT, MISSING
+from crowdcode.core.questions import Question, Scheme
+from crowdcode.formats.answers.collector import Asked, Collector
+from crowdcode.formats.answers.columns import json_cell
+from crowdcode.formats.tables import Rows, column_key, truth, write_csv
+
+NAME = "crowdcode answers"
+HEADER = (
+    *("item", "worker", "question", "yes", "answer", "seconds", "answered_at"),
+    *("question_number", "discarded", "gold", "override", "prior", "classes"),
+)
+COLUMNS = tuple(map(column_key, HEADER))
+
+# A longer list of a standing question's classes is written once, or a large tree would make every row huge.
+_REPEATED_YES_CLASSES = 32
+_WORDS = {1: "yes", 0: "no", MISSING: ""}
+
+
+class AnswerRow(NamedTuple):
+    """One answer. An item that has none gets a row with no worker, so that it is not lost."""
+
+    item: str
+    worker: str | None = None
+    question: Question | None = None
+    """None for a direct label."""
+
+    value: int = MISSING
+    """As in `Answers.value`."""
+
+    standing: int | None = None
+    """The question's number in the job's own list, or None if it was composed."""
+
+    seconds: float | None = None
+    answered_at: datetime | None = None
+    discarded: bool = False
+    gold: int | None = None
+    """The class that the decoder is told. This and the next two are needed on only one of an item's rows."""
+
+    override: int | None = None
+    """The class that takes the place of the decoder's, without being told to it."""
+
+    prior: Sequence[float] | None = None
+
+
+def write_answers(scheme: Scheme, rows: Iterable[AnswerRow]) -> Iterator[str]:
+    """Chunks of CSV. The first row's `classes` cell lists the classes, with their expected shares if there are any."""
+    return write_csv(HEADER, _cells(scheme, rows))
+
+
+def _cells(scheme: Scheme, rows: Iterable[AnswerRow]) -> Iterator[tuple[object, ...]]:
+    names = scheme.classes
+    classes = _json(names if scheme.shares is None else dict(zip(names, scheme.shares, strict=True)))
+    listed = lru_cache(maxsize=4096)(lambda yes: _json([names[number] for number in yes]))
+    written: set[int] = set()
+    for row in rows:
+        question, text, yes = row.question, "", ""
+        if question is None:
+            answer = "" if row.value == MISSING else names[row.value]
+        else:
+            answer, text = _WORDS[row.value], question.text
+            yes = "" if row.standing in written else listed(question.yes)
+            if row.standing is not None and len(question.yes) > _REPEATED_YES_CLASSES:
+                written.add(row.standing)
+        yield (
+            *(row.item, row.worker, text, yes, answer, row.seconds),
+            row.answered_at and row.answered_at.isoformat(timespec="milliseconds"),
+            None if row.standing is None else row.standing + 1,
+            "yes" if row.discarded else None,
+            None if row.gold is None else names[row.gold],
+            None if row.override is None else names[row.override],
+            None
+            if row.prior is None
+            else _json({name: float(p) for name, p in zip(names, row.prior, strict=True) if p}),
+            classes,
+        )
+        classes = ""
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def recognises(rows: Rows) -> bool:
+    return {"item", "worker", "question", "yes", "answer"} <= set(rows.keys)
+
+
+def read(rows: Rows, collector: Collector) -> None:
+    blank = len(rows.header)
+    cells_of = itemgetter(*(blank if (at := rows.find(name)) is None else at for name in HEADER))
+    questions = _Questions(rows)
+    for row in rows:
+        collector.account.rows += 1
+        item, worker, text, yes, answer, _, time, number, discarded, gold, override, prior, classes = cells_of(
+            [*row, ""]
+        )
+        if classes:
+            _read_classes(rows, classes, collector)
+        if item and (gold or override or prior):
+            _read_item(rows, item, gold, override, prior, collector)
+        question = questions.number_of(text, yes, number) if text or yes or number else DIRECT
+        if item and not (worker or answer):
+            collector.drop("unassigned", item)
+        elif truth(discarded):
+            collector.drop("discarded", item)
+        elif not answer:
+            collector.add_answer(item, worker, question, MISSING, time)
+        elif question == DIRECT:
+            collector.add_label(item, worker, answer, time)
+        elif (value := truth(answer)) is None:
+            raise rows.error(f"the answer to a question is yes, no or blank, not {answer!r}")
+        else:
+            collector.add_answer(item, worker, question, int(value), time)
+    collector.questions = questions.asked()
+
+
+class _Questions:
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+        self._numbers: dict[str | tuple[str, str], int] = {}
+        self._asked: list[Asked] = []
+
+    def number_of(self, text: str, yes: str, standing: str) -> int:
+        number = self._numbers.setdefault(standing or (text, yes), len(self._numbers))
+        if number == len(self._asked):
+            self._asked.append(Asked(text, (), self._position(standing)))
+        if yes and not self._asked[number].yes:
+            names = json_cell(yes)
+            if not _is_list_of_names(names):
+                raise self._rows.error(f'`yes` must list classes, as in ["cat", "dog"], not {yes[:60]!r}')
+            self._asked[number] = self._asked[number]._replace(yes=tuple(names))
+        return number
+
+    def _position(self, standing: str) -> int | None:
+        # A data frame turns a column of whole numbers with blanks into 1.0, 2.0.
+        digits = standing.removesuffix(".0")
+        if standing and not (digits.isdecimal() and len(digits) < 10):
+            raise self._rows.error(f"`question_number` must be a whole number, not {standing!r}")
+        return int(digits) if standing else None
+
+    def asked(self) -> list[Asked]:
+        if unlisted := [asked.text for asked in self._asked if not asked.yes]:
+            raise self._rows.error(f"no row lists the classes for which the answer to {unlisted[0]!r} is yes")
+        return self._asked
+
+
+def _read_classes(rows: Rows, cell: str, collector: Collector) -> None:
+    classes = json_cell(cell)
+    if isinstance(classes, dict):
+        collector.classes, collector.shares = list(classes), list(_weights(rows, "classes", cell).values())
+    elif _is_list_of_names(classes) and len(set(classes)) == len(classes):
+        collector.classes, collector.shares = classes, None
+    else:
+        raise rows.error(f'`classes` must list each class once, as in ["cat", "dog"], not {cell[:60]!r}')
+
+
+def _read_item(rows: Rows, item: str, gold: str, override: str, prior: str, collector: Collector) -> None:
+    collector.add_item(item)
+    if gold:
+        collector.add_gold(item, gold)
+    if override:
+        collector.overrides[item] = override
+    if prior and item not in collector.priors:
+        collector.priors[item] = _weights(rows, "prior", prior)
+
+
+def _weights(rows: Rows, column: str, cell: str) -> Mapping[str, float]:
+    weights = json_cell(cell)
+    if isinstance(weights, dict) and all(isinstance(weight, int | float) for weight in weights.values()):
+        values = weights.values()
+        if all(0 <= weight <= 1 for weight in values) and math.fsum(values) > 0:
+            return weights
+    raise rows.error(f'`{column}` must give probabilities, as in {{"cat": 0.8, "dog": 0.2}}, not {cell[:60]!r}')
+
+
+def _is_list_of_names(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(name, str) and name for name in value)

@@ -1,0 +1,123 @@
+"""What reading a file of answers gives, whatever its format."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+from crowdcode.core.answers import DIRECT, MISSING, Answers
+from crowdcode.core.decoding import Labels
+from crowdcode.core.questions import Question
+from crowdcode.formats.labels import LabelRow, label_rows
+
+Reason = Literal[
+    "empty",
+    "rejected",
+    "skipped",
+    "discarded",
+    "missing",
+    "superseded",
+    "invalid",
+    "control",
+    "reference",
+    "other_workflow",
+    "other_question",
+    "unassigned",
+    "no_item",
+    "no_worker",
+]
+
+DROP_REASONS: Mapping[Reason, str] = {
+    "empty": "empty rows",
+    "rejected": "rejected work",
+    "skipped": "skipped or expired",
+    "discarded": "discarded by the manager",
+    "missing": "left blank",
+    "superseded": "replaced by the same worker's later answer",
+    "invalid": "not exactly one choice",
+    "control": "answers to controls, which only score workers",
+    "reference": "reference labels, taken as gold",
+    "other_workflow": "of another workflow",
+    "other_question": "to another question",
+    "unassigned": "items that nobody answered",
+    "no_item": "with no item",
+    "no_worker": "with no worker",
+}
+
+
+@dataclass
+class Account:
+    """Each answer in the file is a vote, or is dropped for one reason. Some formats put several answers in a row."""
+
+    rows: int = 0
+    votes: int = 0
+    dropped: Counter[Reason] = field(default_factory=Counter)
+    wrong_controls: int = 0
+    notes: list[str] = field(default_factory=list)
+    """What the reader chose or noticed, which the user should be shown."""
+
+    def explained(self) -> dict[str, int]:
+        """The dropped answers, with their reasons in words."""
+        wrong = {"control": f" ({self.wrong_controls:,} wrong)"}
+        return {DROP_REASONS[reason] + wrong.get(reason, ""): count for reason, count in self.dropped.most_common()}
+
+
+class Vote(NamedTuple):
+    item: str
+    worker: str
+    question: Question | None
+    """None for a direct label. Its `yes` counts in the file's classes."""
+
+    answer: str | bool | None
+    """The class that the worker named, or her yes or no. None, for can't tell, comes only from our own export."""
+
+
+@dataclass(frozen=True)
+class AnswerFile:
+    format: str
+    account: Account
+    answers: Answers
+    """Ready to decode. The controls come after the items, as gold, so that they score the workers."""
+
+    n_items: int
+    worker_ids: Sequence[str]
+    questions: Sequence[Question]
+    """In the order of `answers.yes_sets`."""
+
+    overrides: Mapping[int, int]
+    """Labels that the manager put in place of the crowd's, by item."""
+
+    @property
+    def item_ids(self) -> Sequence[str]:
+        """Every item, with or without votes. Controls are not items."""
+        return self.answers.item_ids[: self.n_items]
+
+    @property
+    def gold(self) -> dict[str, str]:
+        ids, classes = self.answers.item_ids, self.answers.classes
+        return {ids[item]: classes[number] for item, number in self.answers.gold.items() if item < self.n_items}
+
+    def votes(self) -> Iterator[Vote]:
+        """The answers that count, in the file's order."""
+        answers = self.answers
+        columns = (answers.item, answers.worker, answers.question, answers.value)
+        for item, worker, question, value in zip(*(column.tolist() for column in columns), strict=True):
+            if item < self.n_items:
+                asked = None if question == DIRECT else self.questions[question]
+                answer = None if value == MISSING else answers.classes[value] if asked is None else bool(value)
+                yield Vote(answers.item_ids[item], self.worker_ids[worker], asked, answer)
+
+    def label_rows(self, labels: Labels) -> Iterator[LabelRow]:
+        """The results, given what a decoder made of `answers`."""
+        for item, row in zip(range(self.n_items), label_rows(self.answers, labels), strict=False):
+            if item in self.overrides:
+                label = self.answers.classes[self.overrides[item]]
+                yield row._replace(label=label, confidence=1.0, status="overridden")
+            else:
+                yield row
+
+    def estimated_error(self, labels: Labels) -> float:
+        """The expected share of wrong labels, among the items that the manager did not label."""
+        settled = labels.gold.copy()
+        settled[list(self.overrides)] = settled[self.n_items :] = True
+        return replace(labels, gold=settled).estimated_error

@@ -1,0 +1,56 @@
+"""Files with a label per item: the results that the service and `crowdcode aggregate` write, and a manager's gold."""
+
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO, Literal, NamedTuple
+
+from crowdcode.core.answers import Answers
+from crowdcode.core.decoding import NO_LABEL, Labels
+from crowdcode.core.errors import InvalidInput, name_some
+from crowdcode.formats.tables import Table, write_csv
+from crowdcode.formats.text import TextFile
+
+Status = Literal["labelled", "tied", "unanswered", "gold", "open", "unresolved", "overridden", "audited"]
+
+_ITEM_COLUMNS = ("item", "itemid", "task", "taskid", "id")
+_LABEL_COLUMNS = ("gold", "goldlabel", "truth", "truelabel", "label", "class")
+
+
+class LabelRow(NamedTuple):
+    item: str
+    label: str | None
+    confidence: float
+    """The chance that the label is right, so 0 where there is none."""
+
+    answers: int
+    status: Status
+
+
+def label_rows(answers: Answers, labels: Labels) -> Iterator[LabelRow]:
+    """A row for each item, with the statuses that a decoder can tell: labelled, tied, unanswered and gold."""
+    columns = (labels.label, labels.confidence, labels.answers, labels.tied, labels.gold)
+    for item, label, confidence, count, tied, gold in zip(
+        answers.item_ids, *(column.tolist() for column in columns), strict=True
+    ):
+        if label == NO_LABEL:
+            yield LabelRow(item, None, 0.0, count, "unanswered")
+        else:
+            status: Status = "gold" if gold else "tied" if tied else "labelled"
+            yield LabelRow(item, answers.classes[label], confidence, count, status)
+
+
+def write_labels(rows: Iterable[LabelRow]) -> Iterator[str]:
+    cells = ((item, label, round(confidence, 6), count, status) for item, label, confidence, count, status in rows)
+    return write_csv(LabelRow._fields, cells)
+
+
+def read_labels(stream: BinaryIO, name: str) -> dict[str, str]:
+    """Each item's class, from a table with the columns `item` and `label`. A blank label is left out."""
+    table = Table(TextFile(stream, name), (_ITEM_COLUMNS + _LABEL_COLUMNS).__contains__)
+    item, label = table.find(*_ITEM_COLUMNS), table.find(*_LABEL_COLUMNS)
+    if item is None or label is None:
+        raise InvalidInput(name, f"expected the columns item and label, not {name_some(table.header)}")
+    labels: dict[str, str] = {}
+    for row in table:
+        if row[label] and labels.setdefault(row[item], row[label]) != row[label]:
+            raise table.error(f"item {row[item]!r} has two labels, {labels[row[item]]!r} and {row[label]!r}")
+    return labels
