@@ -2,14 +2,12 @@
 
 import json
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 from crowdcode.core.decoding import decode
-from crowdcode.formats.answers import read_answers
+from tests.formats.files import EXPORTS, export
 
-EXPORTS = Path(__file__).parents[1] / "data" / "exports"
 EXPECTED = json.loads((EXPORTS / "expected.json").read_text(encoding="utf-8"))
 REASONS = {
     "rejected": "rejected",
@@ -24,14 +22,9 @@ REASONS = {
 }
 
 
-def read(name):
-    with (EXPORTS / name).open("rb") as stream:
-        return read_answers(stream, name)
-
-
 @pytest.mark.parametrize("name", EXPECTED)
 def test_votes_items_and_gold(name):
-    file, expected = read(name), EXPECTED[name]
+    file, expected = export(name), EXPECTED[name]
 
     assert Counter((vote.item, vote.worker, vote.answer) for vote in file.votes()) == Counter(
         map(tuple, expected["votes"])
@@ -42,7 +35,7 @@ def test_votes_items_and_gold(name):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_every_dropped_answer_has_its_reason(name):
-    account, expected = read(name).account, EXPECTED[name]
+    account, expected = export(name).account, EXPECTED[name]
     dropped = {ours: expected[theirs] for theirs, ours in REASONS.items() if theirs in expected}
     if "gold" in expected:
         dropped["reference"] = len(expected["gold"])
@@ -54,7 +47,7 @@ def test_every_dropped_answer_has_its_reason(name):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_majority_gives_the_plurality_label_and_reports_ties(name):
-    file, expected = read(name), EXPECTED[name]
+    file, expected = export(name), EXPECTED[name]
 
     for row in file.label_rows(decode(file.answers, "majority")):
         top = expected["items"][row.item]["top"]

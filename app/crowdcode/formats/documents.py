@@ -12,7 +12,7 @@ from crowdcode.core.errors import InvalidInput, name_some
 from crowdcode.formats.text import MAX_RECORD, TextFile
 
 MAX_DEPTH = 64
-MAX_YAML_VALUES = 2_000_000
+_MAX_ALIASED_VALUES = 200_000
 
 _SPACE = re.compile(r"\s*")
 _LIST_UNDER_ITEMS = re.compile(r'\{\s*"items"\s*:\s*(?=\[)')
@@ -65,16 +65,17 @@ def _require_shallow(value: Any, depth: int = 0) -> None:
 class _YamlValues:
     def __init__(self, file: TextFile) -> None:
         self._file = file
-        self._count = 0
+        self._values_left = _MAX_ALIASED_VALUES
 
     def read(self, text: str) -> Any:
+        self._values_left += len(text)
         root = yaml.compose(text, yaml.BaseLoader)
         return root and self._value(root)
 
     def _value(self, node: yaml.Node) -> Any:
-        self._count += 1
-        if self._count > MAX_YAML_VALUES:  # Aliases can make a small file stand for a vast one.
-            raise ValueError(f"more than {MAX_YAML_VALUES:,} values")
+        self._values_left -= 1
+        if self._values_left < 0:
+            raise ValueError(f"its aliases stand for more than {_MAX_ALIASED_VALUES:,} values")
         if isinstance(node, yaml.ScalarNode):
             if node.style is None and node.value in ("", "~", "null"):
                 return None

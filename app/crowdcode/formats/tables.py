@@ -122,21 +122,26 @@ class _Layout(NamedTuple):
 
 
 def _find_header(sample: list[str], separator: str, is_known: Callable[[str], bool]) -> _Layout | None:
-    """The first row with the most known names or, if none has any, the first that is as full as the usual row."""
+    """The row with the most known names or, if none has any, the first that is as full as the usual row."""
     rows = dict(_sample_rows(sample, separator))
     if not rows:
         return None
-    usual_width = Counter(map(len, rows.values())).most_common(1)[0][0]
+    widths = Counter(map(len, rows.values()))
+    usual_width = max(widths, key=lambda width: (widths[width], width))
+    # The corner cell of a table is often left blank.
+    full = [line for line, row in rows.items() if 1 + sum(map(bool, row[1:])) >= usual_width] or [min(rows)]
 
-    def likeness(row: list[str]) -> tuple[int, bool]:
-        # The corner cell of a table is often left blank.
-        return sum(map(is_known, set(map(column_key, row)))), 1 + sum(map(bool, row[1:])) >= usual_width
+    def known_names(line: int) -> int:
+        count = sum(map(is_known, set(map(column_key, rows[line]))))
+        # One such word may be a title or data, so it counts only where a table can start.
+        starts_table = line == full[0] or (line in full and not sample[line - 1].strip(separator + " \r\n"))
+        return count if count > 1 or starts_table else 0
 
-    start = max(rows, key=lambda start: likeness(rows[start]))
+    start = max([full[0], *rows], key=known_names)
     header = rows[start]
     below = [row for line, row in rows.items() if line >= start]
     fitting = sum(1 < len(row) <= len(header) for row in below) / len(below)
-    merit = (likeness(header)[0], len(header) > 1, fitting, len(header))
+    merit = (known_names(start), len(header) > 1, fitting, len(header))
     only_cell = len(header) == 1 and separator not in sample[start]
     return _Layout(merit, _NO_SEPARATOR if only_cell else separator, start, list(map(_unguard, header)))
 

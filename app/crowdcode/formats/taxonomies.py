@@ -18,11 +18,12 @@ _CLASS = ("class", "classes", "classname", "label", "labels", "name")
 _QUESTION = ("question", "text")
 _PARENT = ("parent", "group")
 _RANK = ("rank", "order")
-_KNOWN = {*_CLASS, *_QUESTION, *_PARENT, *_RANK, "path", "yes", "hint"}
+_KNOWN = {*_CLASS, *_QUESTION, *_PARENT, *_RANK, "path"}
 _SCHEME_KEYS = ("classes", "questions", "taxonomy")
 _FORMS = {"tree", "table", "ordered"}
 _LEVEL = re.compile(r"level([0-9]{1,3})")
 _FRACTION = re.compile(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*|[0-9.,]+ ?%")
+_NUMERAL = re.compile(r"-?[0-9.,]+")
 _UNKNOWN = re.compile(r"|\?|n/?a|nan|#[a-z/0]+[!?]?", re.IGNORECASE)
 _TICKS = {"x", "X", "✓", "✔"}
 
@@ -175,13 +176,15 @@ def _listed(cell: str) -> list[str]:
 def _paths(table: Table, rows: list[list[str]]) -> Iterable[list[str]] | None:
     """From the root to each node, if the table is a tree: as paths, as a column per level, or by naming parents."""
     named = table.find(*_CLASS)
+    # Among other attributes, a group is only one more.
+    parent = None if len(table.keys) < 2 else table.find(*_PARENT) if len(table.keys) == 2 else table.find("parent")
     levels = sorted((int(level[1]), at) for at, key in enumerate(table.keys) if (level := _LEVEL.fullmatch(key)))
     if (path := table.find("path")) is not None:
         separator = ">" if any(">" in row[path] for row in rows) else "/"
         paths = [[step.strip() for step in row[path].split(separator)] for row in rows]
     elif levels:
         paths = [[row[at] for _, at in levels] for row in rows]
-    elif (parent := table.find(*_PARENT)) is not None and (table.keys[parent] == "parent" or len(table.keys) == 2):
+    elif parent is not None:
         child = table.find(*_CLASS, "child", "id")
         return _paths_by_parent([(row[int(parent == 0) if child is None else child], row[parent]) for row in rows])
     else:
@@ -234,6 +237,8 @@ def _in_order(classes: list[str], ranks: list[str]) -> list[str]:
 def _attributes_from_table(table: Table, rows: list[list[str]], class_column: int) -> Fragment:
     # An unnamed column is a spreadsheet's row numbers, or an empty one.
     columns = [at for at, name in enumerate(table.header) if at != class_column and column_key(name)]
+    if column_key(rows[-1][class_column]) in ("total", "totals", "sum"):
+        raise table.error("the last row is a row of totals, not a class; remove it")
     values: dict[str, list[str]] = {}
     for row in rows:
         if row[class_column] in values:
@@ -260,6 +265,9 @@ def _cells(attribute: str, values: list[str]) -> list[Cell]:
     known = {value for value in distinct if not _UNKNOWN.fullmatch(value)}
     if all(truth(value) is not None for value in known):
         return [truth(value) for value in values]
+    odd = sorted(value for value in known if truth(value) is None and not _NUMERAL.fullmatch(value))
+    if odd and {truth(value) for value in known} >= {True, False}:
+        raise ValueError(f"{attribute!r} mixes yes and no with {name_some(odd)}")
     if fractions := sorted(filter(_FRACTION.fullmatch, known)):
         raise ValueError(f"{attribute!r} holds measurements such as {fractions[0]}; cut them into yes and no")
     return [value if value in known else None for value in values]

@@ -64,20 +64,21 @@ def aggregate(
     statuses = ", ".join(f"{count:,} {status}" for status, count in Counter(row.status for row in rows).most_common())
     summary = [
         *_account(answers),
-        f"{len(rows):,} items: {statuses}.",
-        f"Estimated error: {answers.estimated_error(labels):.1%} ({decoder}). It cannot see mistakes that all workers share.",
+        f"Items: {statuses}.",
+        f"Estimated error: {answers.estimated_error(labels):.1%}, by the {decoder} decoder.",
+        "Only gold or an audit can show the mistakes that all workers share.",
     ]
     typer.echo("\n".join(summary), err=output is None or not output.is_file())
 
 
 def _account(file: "AnswerFile") -> list[str]:
-    account, classes = file.account, file.answers.classes
+    account, classes = file.account, file.classes
     return [
         f"Read as {file.format}: {account.rows:,} rows.",
-        f"{account.votes:>10,}  answers count, from {len(file.worker_ids):,} workers",
+        f"{account.votes:>10,}  counted",
         *(f"{count:>10,}  dropped: {reason}" for reason, count in account.explained().items()),
         *account.notes,
-        f"{len(classes):,} classes: {name_some(classes)}.",
+        f"Workers: {len(file.worker_ids):,}. Classes: {name_some(classes) or 'none'}.",
     ]
 
 

@@ -18,6 +18,7 @@ from crowdcode.formats.answers.repeats import latest_answers
 from crowdcode.formats.answers.result import Account, AnswerFile, Reason
 
 _NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
+_UNSEEN_CLASSES = ("(another class)", "(a further class)")
 
 
 class Asked(NamedTuple):
@@ -49,6 +50,7 @@ class Collector:
         self.questions: list[Asked] = []
         self.priors: dict[str, Mapping[str, float]] = {}
         self.overrides: dict[str, str] = {}
+        self._named_classes: Sequence[str] = ()
         self._gold: dict[str, str] = {}
         self._controls: dict[tuple[str, str], tuple[str, str]] = {}
         self._items, self._workers, self._labels = _Numbering(), _Numbering(), _Numbering()
@@ -128,7 +130,9 @@ class Collector:
             shares=None if self.shares is None else np.array(self.shares),
         )
         overrides = self._by_number(self.overrides, numbers)
-        return AnswerFile(format_name, self.account, answers, n_items, list(self._workers), questions, overrides)
+        return AnswerFile(
+            format_name, self.account, answers, n_items, self._named_classes, list(self._workers), questions, overrides
+        )
 
     def _gold_from_options(self) -> dict[str, str]:
         gold = {item: label for item, label in self.options.gold.items() if item in self._items}
@@ -149,6 +153,11 @@ class Collector:
         if not self.classes:
             self.classes = _in_natural_order({_composed(name) for name in used})
             self._note_lookalikes()
+        self._named_classes = self.classes
+        # Workers who all gave one label still had a choice, and a decoder needs one.
+        self.classes = [*self.classes, *[name for name in _UNSEEN_CLASSES if name not in self.classes]][
+            : max(2, len(self.classes))
+        ]
         if len(self.classes) > MAX_CLASSES:
             raise InvalidInput(self.file, f"more than {MAX_CLASSES:,} different labels. Is --label the right column?")
         numbers = {name: number for number, name in enumerate(self.classes)}

@@ -80,6 +80,9 @@ class AnswerFile:
     """Ready to decode. The controls come after the items, as gold, so that they score the workers."""
 
     n_items: int
+    classes: Sequence[str]
+    """Those of `answers`, without the unnamed one that stands for the rest if the file names only one."""
+
     worker_ids: Sequence[str]
     questions: Sequence[Question]
     """In the order of `answers.yes_sets`."""
