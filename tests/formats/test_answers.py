@@ -65,7 +65,16 @@ def test_labels_outside_the_given_classes_are_refused():
 
 def test_numbers_are_classes_in_their_order_and_accents_are_one_class():
     assert answers_in("task,worker,label\nt,a,10\nt,b,9\nt,c,-1\n").classes == ["-1", "9", "10"]
-    assert answers_in("task,worker,label\nt,a,caf\u00e9\nt,b,cafe\u0301\nt,c,tea\n").classes == ["café", "tea"]
+    assert answers_in("task,worker,label\nt,a,caf\u00e9\nt,b,cafe\u0301\nt,c,tea\n").classes == ["cafe\u0301", "tea"]
+
+
+def test_a_rare_spelling_is_a_slip_and_a_common_one_is_a_class():
+    labels = ["bug"] * 12 + ["BUG", "bug.", "ｂｕｇ"] + ["Polish", "polish"] * 3 + ["a"] * 9 + ["A"]
+    file = answers_in("task,worker,label\n" + "".join(f"t,{n},{label}\n" for n, label in enumerate(labels)))
+
+    assert file.classes == ["A", "Polish", "a", "bug", "polish"]
+    assert [label for _, _, label in votes(file)][:15] == ["bug"] * 15
+    assert ["'BUG' as 'bug'" in file.account.notes[0], "'Polish', 'polish'" in file.account.notes[1]] == [True, True]
 
 
 def test_the_latest_answer_counts_whatever_the_row_order():

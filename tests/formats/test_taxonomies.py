@@ -68,7 +68,13 @@ def test_ordered_classes(name, text):
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("t.txt", "no\n007\nbig, red\n"), ("t.csv", 'Class\nno\n007\n"big, red"'), ("t.yaml", "- no\n- 007\n- big, red")],
+    [
+        ("t.txt", "no\n007\nbig, red\n"),
+        ("t.csv", 'Report\n""\nclass\nno\n007\nbig, red'),
+        ("t.txt", "```csv\nno\n007\nbig, red\n```"),
+        ("t.csv", 'Class\nno\n007\n"big, red"'),
+        ("t.yaml", "- no\n- 007\n- big, red"),
+    ],
 )
 def test_a_list_of_classes(name, text):
     assert read_taxonomy_stream(stream(text), name) == {"classes": ["no", "007", "big, red"]}
@@ -83,6 +89,7 @@ def test_a_list_of_classes(name, text):
         ("t.csv", "class,flies\nbat,1\nbat,0\n", "'bat' has more than one row"),
         ("t.csv", "class,flies,swims\nbat,1,0\nowl,1,0\ncod,0,1\nTotal,2,1\n", "row of totals"),
         ("t.csv", "class,parent\na,b\nb,a\n", "circle"),
+        ("t.csv", "class,parent\nhen,bird\nowl,Bird\n", "'Bird', 'bird' look like one name"),
         ("t.csv", "class,rank\na,1\nb,1\n", "of its own"),
         ("t.yaml", "bird: [a]\nbird: [b]\n", "more than once: 'bird'"),
         ("t.yaml", "bird:\n\t- a\n", "line 2: not valid YAML"),

@@ -174,7 +174,7 @@ def as_name(value: object) -> str:
         return value
     if isinstance(value, dict | list):
         raise ValueError(f"expected a name, not {'a list' if isinstance(value, list) else 'a mapping'}")
-    return "" if value is None else json.dumps(value)
+    return as_cell(value)
 
 
 def as_cell(value: object) -> str:
@@ -182,4 +182,4 @@ def as_cell(value: object) -> str:
     if isinstance(value, str):
         # JSON can spell half of a surrogate pair, which no file or database can then store.
         return value.strip() if value.isascii() else value.strip().encode(errors="replace").decode()
-    return "" if value is None else json.dumps(value)
+    return "" if value is None else json.dumps(value).removesuffix(".0")

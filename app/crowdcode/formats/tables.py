@@ -13,6 +13,7 @@ from crowdcode.formats.text import MAX_RECORD, TextFile
 
 _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"
+_FENCE = "```"
 _SAMPLE_LINES = 200
 _ROWS_PER_CHUNK = 1_000
 
@@ -95,7 +96,7 @@ class Table(Rows):
             self.line = first_line + reader.line_num
             for row in reader:
                 cells = list(map(str.strip, row))
-                if joined := "".join(cells):
+                if (joined := "".join(cells)) and joined != _FENCE:
                     if "'" in joined:
                         cells = list(map(_unguard, cells))
                     yield cells if len(cells) == width else self._fit(cells)
@@ -134,7 +135,8 @@ def _find_header(sample: list[str], separator: str, is_known: Callable[[str], bo
     def known_names(line: int) -> int:
         count = sum(map(is_known, set(map(column_key, rows[line]))))
         # One such word may be a title or data, so it counts only where a table can start.
-        starts_table = line == full[0] or (line in full and not sample[line - 1].strip(separator + " \r\n"))
+        above = sample[line - 1].strip(separator + '" \r\n')
+        starts_table = line == full[0] or (line in full and above[:1] in ("", "#"))
         return count if count > 1 or starts_table else 0
 
     start = max([full[0], *rows], key=known_names)
@@ -151,7 +153,7 @@ def _sample_rows(sample: list[str], separator: str) -> Iterator[tuple[int, list[
     start = 0
     try:
         for row in reader:
-            if cells := _trim(list(map(str.strip, row))):
+            if (cells := _trim(list(map(str.strip, row)))) and not cells[0].startswith((_FENCE, "sep=")):
                 yield start, cells
             start = reader.line_num
     except csv.Error:

@@ -9,6 +9,7 @@ from crowdcode.core.errors import InvalidInput, name_some
 from crowdcode.core.questions import MAX_CLASSES
 from crowdcode.core.taxonomy import Cell
 from crowdcode.formats.documents import MAX_DEPTH, as_name, read_document
+from crowdcode.formats.spellings import lookalikes
 from crowdcode.formats.tables import Table, column_key, truth
 from crowdcode.formats.text import TextFile, open_file
 
@@ -23,6 +24,7 @@ _SCHEME_KEYS = ("classes", "questions", "taxonomy")
 _FORMS = {"tree", "table", "ordered"}
 _LEVEL = re.compile(r"level([0-9]{1,3})")
 _FRACTION = re.compile(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*|[0-9.,]+ ?%")
+_RANK_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 _NUMERAL = re.compile(r"-?[0-9.,]+")
 _UNKNOWN = re.compile(r"|\?|n/?a|nan|#[a-z/0]+[!?]?", re.IGNORECASE)
 _TICKS = {"x", "X", "✓", "✔"}
@@ -126,8 +128,6 @@ def _name(value: Any) -> str:
 def _from_table(table: Table) -> Fragment:
     rows = []
     for row in table:
-        if row[0].startswith("```"):
-            raise table.error("a code fence is not part of a table; remove it")
         rows.append(row)
         if len(rows) * len(row) > MAX_CELLS:
             raise table.error(f"the table is over the limit of {MAX_CELLS:,} cells")
@@ -143,7 +143,9 @@ def _from_table(table: Table) -> Fragment:
         return {"classes": classes if named is not None else [*table.header, *classes]}
     if "" in classes:
         raise ValueError(f"row {classes.index('') + 1} of the table names no class")
-    if len(table.header) == 2 and (rank := table.find(*_RANK)) is not None:
+    if column_key(classes[-1]) in ("total", "totals"):
+        raise ValueError("the last row is a row of totals, not a class; remove it")
+    if (rank := table.find(*_RANK) if len(table.header) == 2 else table.find("rank")) is not None:
         return {"taxonomy": {"ordered": _in_order(classes, [row[rank] for row in rows])}}
     return {"taxonomy": _attributes_from_table(table, rows, named or 0)}
 
@@ -165,7 +167,9 @@ def _questions_from_table(table: Table, rows: list[list[str]]) -> Fragment:
         if not question["text"] or not question["yes"]:
             raise ValueError(f"question {len(questions) + 1} ({row[text]!r}) needs a text, and a class with a yes")
         questions.append(question | ({"hint": row[hint]} if hint is not None and row[hint] else {}))
-    return _question_list(questions) | ({"classes": list(classes.values())} if yes is None else {})
+    fragment = _question_list(questions)
+    _require_one_spelling(fragment["classes"])
+    return fragment | ({"classes": list(classes.values())} if yes is None else {})
 
 
 def _listed(cell: str) -> list[str]:
@@ -213,13 +217,22 @@ def _paths_by_parent(links: list[tuple[str, str]]) -> Iterable[list[str]]:
 
 def _tree_of_paths(paths: Iterable[Sequence[str]]) -> Any:
     root: Branches = {}
+    names: set[str] = set()
     for path in paths:
         if len(path) > MAX_DEPTH:
             raise ValueError(f"the tree is more than {MAX_DEPTH} deep")
+        names.update(path)
         branches = root
         for step in filter(None, path):
             branches = branches.setdefault(step, {})
+    _require_one_spelling(names)
     return _compact(root)
+
+
+def _require_one_spelling(names: Iterable[str]) -> None:
+    """Where a name is typed many times, a slip would quietly make a new class or group."""
+    if groups := lookalikes(names):
+        raise ValueError(f"{name_some(groups[0])} look like one name; spell it one way")
 
 
 def _compact(branches: Branches) -> Any:
@@ -229,16 +242,14 @@ def _compact(branches: Branches) -> Any:
 
 
 def _in_order(classes: list[str], ranks: list[str]) -> list[str]:
-    if not all(re.fullmatch(r"-?[0-9]+(\.0)?", rank) for rank in ranks) or len(set(map(float, ranks))) < len(ranks):
-        raise ValueError("each class needs a whole number of its own as its rank")
+    if not all(map(_RANK_NUMBER.fullmatch, ranks)) or len(set(map(float, ranks))) < len(ranks):
+        raise ValueError("each class needs a number of its own as its rank")
     return [name for _, name in sorted(zip(map(float, ranks), classes, strict=True))]
 
 
 def _attributes_from_table(table: Table, rows: list[list[str]], class_column: int) -> Fragment:
     # An unnamed column is a spreadsheet's row numbers, or an empty one.
     columns = [at for at, name in enumerate(table.header) if at != class_column and column_key(name)]
-    if column_key(rows[-1][class_column]) in ("total", "totals", "sum"):
-        raise table.error("the last row is a row of totals, not a class; remove it")
     values: dict[str, list[str]] = {}
     for row in rows:
         if row[class_column] in values:

@@ -1,10 +1,9 @@
 """The reading rules that all formats share. A reader reports what it finds, and gets an `AnswerFile` at the end."""
 
-import re
-import unicodedata
 from array import array
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +11,12 @@ import numpy as np
 from crowdcode.core.answers import DIRECT, MISSING, Answers
 from crowdcode.core.arrays import Floats, Ints
 from crowdcode.core.errors import InvalidInput, name_some
-from crowdcode.core.questions import MAX_CLASSES, Question
+from crowdcode.core.questions import Question
+from crowdcode.formats.answers.classes import at_least_two, infer_classes, match_classes
 from crowdcode.formats.answers.options import ReadOptions
 from crowdcode.formats.answers.repeats import latest_answers
 from crowdcode.formats.answers.result import Account, AnswerFile, Reason
-
-_NUMBER = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]+)?")
-_UNSEEN_CLASSES = ("(another class)", "(a further class)")
+from crowdcode.formats.spellings import loose
 
 
 class Asked(NamedTuple):
@@ -27,7 +25,7 @@ class Asked(NamedTuple):
     text: str
     yes: tuple[str, ...]
     position: int | None
-    """Its place in the job's own list, or None if it was composed."""
+    """Sorts it among the job's own questions. None if it was composed."""
 
 
 class _Numbering(dict[str, int]):
@@ -50,7 +48,6 @@ class Collector:
         self.questions: list[Asked] = []
         self.priors: dict[str, Mapping[str, float]] = {}
         self.overrides: dict[str, str] = {}
-        self._named_classes: Sequence[str] = ()
         self._gold: dict[str, str] = {}
         self._controls: dict[tuple[str, str], tuple[str, str]] = {}
         self._items, self._workers, self._labels = _Numbering(), _Numbering(), _Numbering()
@@ -122,7 +119,7 @@ class Collector:
             value,
             item_ids=[*self._items, *(f"control {number}" for number in range(len(control_gold)))],
             n_workers=len(self._workers),
-            classes=self.classes,
+            classes=at_least_two(self.classes),
             yes_sets=[question.yes for question in questions],
             n_standing=sum(question.position is not None for question in asked),
             gold=self._by_number(gold, numbers) | dict(enumerate(control_gold, start=n_items)),
@@ -131,7 +128,7 @@ class Collector:
         )
         overrides = self._by_number(self.overrides, numbers)
         return AnswerFile(
-            format_name, self.account, answers, n_items, self._named_classes, list(self._workers), questions, overrides
+            format_name, self.account, answers, n_items, self.classes, list(self._workers), questions, overrides
         )
 
     def _gold_from_options(self) -> dict[str, str]:
@@ -141,37 +138,18 @@ class Collector:
         return gold
 
     def _number_classes(self, table: Ints, gold: Mapping[str, str]) -> dict[str, int]:
-        """The number of each name in use. An accent may be typed as one character or as two; the class is the same."""
-        labels = list(self._labels)
-        voted = np.unique(table[(table[:, 2] == DIRECT) & (table[:, 3] != MISSING), 3])
-        used = {labels[number] for number in voted.tolist()} | {name for asked in self.questions for name in asked.yes}
-        if used and gold and not self.classes and len(set(gold.values()) - used) > 1 and used.isdisjoint(gold.values()):
-            raise InvalidInput(
-                self.file, f"no worker gave any of the gold labels, {name_some(sorted({*gold.values()}))}"
-            )
-        used |= {*gold.values(), *self.overrides.values(), *(name for prior in self.priors.values() for name in prior)}
-        if not self.classes:
-            self.classes = _in_natural_order({_composed(name) for name in used})
-            self._note_lookalikes()
-        self._named_classes = self.classes
-        # Workers who all gave one label still had a choice, and a decoder needs one.
-        self.classes = [*self.classes, *[name for name in _UNSEEN_CLASSES if name not in self.classes]][
-            : max(2, len(self.classes))
-        ]
-        if len(self.classes) > MAX_CLASSES:
-            raise InvalidInput(self.file, f"more than {MAX_CLASSES:,} different labels. Is --label the right column?")
-        numbers = {name: number for number, name in enumerate(self.classes)}
-        composed = {_composed(name): number for name, number in numbers.items()}
-        if unknown := sorted(name for name in used if _composed(name) not in composed):
-            raise InvalidInput(self.file, f"{name_some(unknown)}: not among the classes, {name_some(self.classes)}")
-        return {name: composed[_composed(name)] for name in used} | numbers
-
-    def _note_lookalikes(self) -> None:
-        spellings = defaultdict(list)
-        for name in self.classes:
-            spellings[name.casefold().removesuffix(".0")].append(name)
-        for names in [names for names in spellings.values() if len(names) > 1][:3]:
-            self.account.notes.append(f"The labels {name_some(names)} look alike, and were read as different classes.")
+        """The class number of each name in use."""
+        votes = np.bincount(table[(table[:, 2] == DIRECT) & (table[:, 3] != MISSING), 3]).tolist()
+        counts = Counter({label: count for label, count in zip(self._labels, votes, strict=False) if count})
+        counts.update(name for asked in self.questions for name in asked.yes)
+        golden = set(map(loose, gold.values()))
+        if counts and len(golden) > 1 and not self.classes and golden.isdisjoint(map(loose, counts)):
+            raise InvalidInput(self.file, f"no worker gave any of the gold labels, {name_some(sorted(golden))}")
+        counts.update(chain(gold.values(), self.overrides.values(), *self.priors.values()))
+        if self.classes:
+            return match_classes(self.file, counts, self.classes)
+        self.classes, numbers = infer_classes(self.file, counts, self.account.notes)
+        return numbers
 
     def _standing_first(self, question: Ints) -> list[Asked]:
         """Put the job's own questions first, in its order, and renumber `question` to match."""
@@ -194,7 +172,7 @@ class Collector:
         return {self._items[item]: numbers[label] for item, label in labels.items()}
 
     def _chances(self, prior: Mapping[str, float], numbers: Mapping[str, int]) -> Floats:
-        chances = np.zeros(len(self.classes))
+        chances = np.zeros(max(2, len(self.classes)))
         chances[[numbers[name] for name in prior]] = list(prior.values())
         return chances
 
@@ -202,12 +180,3 @@ class Collector:
 def only_choice(choices: Sequence[str]) -> str | None:
     """The label that `add_label` wants for a list of choices."""
     return None if len(choices) > 1 else "".join(choices)
-
-
-def _composed(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
-
-
-def _in_natural_order(names: Iterable[str]) -> list[str]:
-    ordered = sorted(names)
-    return sorted(ordered, key=float) if all(map(_NUMBER.fullmatch, ordered)) else ordered

@@ -1,11 +1,13 @@
 """A row per answer, as crowd-kit takes it: task, worker, label. A `question` column makes them yes/no answers."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 from typing import NamedTuple
 
 from crowdcode.core.errors import InvalidInput, name_some
+from crowdcode.formats.answers.classes import correct_slips
 from crowdcode.formats.answers.collector import Asked, Collector
 from crowdcode.formats.answers.options import LABEL_NAMES, choose
 from crowdcode.formats.tables import Rows, column_key, truth
@@ -96,8 +98,9 @@ def _read_with_questions(answers: list[_Answer], collector: Collector) -> None:
             else:
                 collector.drop("other_question")
     elif asked := _yes_no_questions(texts, answers, collector):
-        collector.questions = asked
-        _read_yes_no(answers, {text: number for number, text in enumerate(texts)}, collector)
+        distinct = {question: number for number, question in enumerate(dict.fromkeys(asked))}
+        collector.questions = list(distinct)
+        _read_yes_no(answers, {text: distinct[meant] for text, meant in zip(texts, asked, strict=True)}, collector)
     elif len({(answer.item, answer.question) for answer in answers}) == len({answer.item for answer in answers}):
         for item, worker, label, time, _ in answers:  # The question only words the item.
             collector.add_label(item, worker, label, time)
@@ -110,21 +113,22 @@ def _read_with_questions(answers: list[_Answer], collector: Collector) -> None:
 
 
 def _yes_no_questions(texts: list[str], answers: list[_Answer], collector: Collector) -> list[Asked]:
-    """What the `question` column means: the user's own questions, or "is it this class?". Empty if neither."""
+    """What each text in the `question` column means: the user's own questions, or "is it this class?". Empty if neither."""
     scheme = collector.options.scheme
     known = {question.text: question.yes for question in scheme.questions} if scheme else {}
     if scheme and not known.keys().isdisjoint(texts):
         if unknown := [text for text in texts if text not in known and text not in scheme.numbers]:
             raise InvalidInput(collector.file, f"these questions are not in the taxonomy: {name_some(unknown)}")
         yes = [tuple(scheme.classes[number] for number in known[text]) if text in known else (text,) for text in texts]
-        return [Asked(text, names, position) for position, (text, names) in enumerate(zip(texts, yes, strict=True))]
+        return [Asked(text, names, 0) for text, names in zip(texts, yes, strict=True)]
     labels = [answer.label for answer in answers if answer.question and answer.label]
     mostly_yes_no = 2 * sum(truth(label) is not None for label in labels) > len(labels)
     names_classes = len(texts) > 1 or bool(scheme and set(texts) <= set(scheme.classes))
     if not mostly_yes_no or not names_classes or any(text.endswith(("?", "？")) for text in texts):
         return []
-    collector.account.notes.append(f'Each row was read as a yes or no to "is it X?", for X among {name_some(texts)}.')
-    return [Asked(f"Is it {text}?", (text,), position) for position, text in enumerate(texts)]
+    usual = {} if scheme else correct_slips(Counter(answer.question for answer in answers), collector.account.notes)
+    collector.account.notes.append('Each row was read as a yes or no to "is it the class in the question column?".')
+    return [Asked(f"Is it {usual.get(text, text)}?", (usual.get(text, text),), 0) for text in texts]
 
 
 def _read_yes_no(answers: list[_Answer], numbers: dict[str, int], collector: Collector) -> None:

@@ -67,7 +67,7 @@ def item_inputs(file: str, given: Sequence[str], inputs: Mapping[str, Sequence[s
         raise InvalidInput(file, "the file has no input column to name the items")
     varying = [name for name, cells in inputs.items() if len(set(cells)) > 1]
     ids = [name for name in varying or inputs if _ID.search(name)]
-    items = join_columns(inputs[name] for name in ids or varying or inputs)
+    items = join_columns(inputs[name] for name in sorted(ids or varying or inputs))
     for name in varying if ids else ():
         require_one_per_item(file, items, name, inputs[name])
     return items

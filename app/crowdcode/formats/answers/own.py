@@ -155,7 +155,7 @@ class _Questions:
 
 def _read_classes(rows: Rows, cell: str, collector: Collector) -> None:
     classes = json_cell(cell)
-    if isinstance(classes, dict):
+    if isinstance(classes, dict) and len(classes) > 1:
         collector.classes, collector.shares = list(classes), list(_weights(rows, "classes", cell).values())
     elif _is_list_of_names(classes) and len(set(classes)) == len(classes):
         collector.classes, collector.shares = classes, None

@@ -1,0 +1,33 @@
+"""Class names that differ only as typing, or a spreadsheet, makes them differ: cat, Cat and `cat.`, or 1 and 1.0."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+# A spelling that is at most this common, next to the usual one, is a slip. Otherwise it may be a class of its own.
+_SLIP_SHARE = 0.25
+
+
+def loose(name: str) -> str:
+    """What is left of a name without those differences. A single letter keeps its case: `a` and `A` may be classes."""
+    plain = " ".join(unicodedata.normalize("NFKC", name).split())
+    return plain.casefold().removesuffix(".0").removesuffix(".") if len(plain) > 1 else plain
+
+
+def lookalikes(names: Iterable[str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for name in sorted(set(names)):
+        groups[loose(name)].append(name)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def slips(counts: Mapping[str, int]) -> dict[str, str]:
+    """The usual spelling of each name that is a slip for it, given how often each is used."""
+    corrections = {}
+    for group in lookalikes(counts):
+        usual = max(group, key=counts.__getitem__)
+        for name in group:
+            looks_the_same = unicodedata.normalize("NFC", name) == unicodedata.normalize("NFC", usual)
+            if name != usual and (looks_the_same or counts[name] <= _SLIP_SHARE * counts[usual]):
+                corrections[name] = usual
+    return corrections
