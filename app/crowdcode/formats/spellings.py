@@ -28,6 +28,7 @@ def slips(counts: Mapping[str, int]) -> dict[str, str]:
         usual = max(group, key=counts.__getitem__)
         for name in group:
             looks_the_same = unicodedata.normalize("NFC", name) == unicodedata.normalize("NFC", usual)
-            if name != usual and (looks_the_same or counts[name] <= _SLIP_SHARE * counts[usual]):
+            is_rare = counts[name] <= _SLIP_SHARE * counts[usual] or counts[name] == 1 < counts[usual]
+            if name != usual and (looks_the_same or is_rare):
                 corrections[name] = usual
     return corrections

@@ -113,7 +113,7 @@ def _read_with_questions(answers: list[_Answer], collector: Collector) -> None:
 
 
 def _yes_no_questions(texts: list[str], answers: list[_Answer], collector: Collector) -> list[Asked]:
-    """What each text in the `question` column means: the user's own questions, or "is it this class?". Empty if neither."""
+    """What each text means: one of the user's own questions, or "is it this class?". Empty if neither."""
     scheme = collector.options.scheme
     known = {question.text: question.yes for question in scheme.questions} if scheme else {}
     if scheme and not known.keys().isdisjoint(texts):
