@@ -1,0 +1,143 @@
+"""The choices of an adaptive job, as functions of the little that one request loads."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from crowdcode.core.adaptive.course import Course
+from crowdcode.core.adaptive.history import Counts, History
+from crowdcode.core.adaptive.questions import Asked, Repertoire, information
+from crowdcode.core.adaptive.ranking import Places, likely_doubt, place_items
+from crowdcode.core.adaptive.screening import Applicant
+from crowdcode.core.answers import DIRECT, MISSING, Answers
+from crowdcode.core.arrays import Bools, Floats
+from crowdcode.core.decoding import CrowdModel, WorkerBelief
+
+# The shares of a batch that are checks (items with a likely label) and gold: for a newcomer, and for anyone else.
+_CHECKS = (0.6, 0.1)
+_GOLD = (0.15, 0.02)
+_CHANGE_OF_MIND = 0.05
+_REPEAT = 0.5
+
+
+class Shelf(Protocol):
+    """The items that one worker may still be asked about."""
+
+    def most_urgent(self, limit: int, below: float | None = None) -> list[int]:
+        """By rank, and only those whose doubt and urgency are both `below`, if that is given."""
+
+    def gold(self, limit: int) -> list[int]: ...
+
+    def history(self, items: Sequence[int]) -> History:
+        """Of items in ascending order."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    tasks: list[tuple[int, Asked]]
+    """Items and questions, in the order to show them."""
+
+    items: list[int]
+    places: Places
+    """Of `items`, with these tasks leased."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    repertoire: Repertoire
+    model: CrowdModel
+    course: Course
+    rng: np.random.Generator
+
+    def choose(self, shelf: Shelf, worker: Applicant, size: int) -> Batch | None:
+        """At most `size` tasks, each about a different item."""
+        items = sorted(self._choose_items(shelf, worker, size))
+        if not items:
+            return None
+        history = shelf.history(items)
+        posterior = self.model.posterior(history.answers, history.beliefs)
+        questions = self._choose_questions(history, posterior, worker)
+        counts = Counts.of(history.answers, history.leases)
+        counts.leased[list(questions)] += 1
+        tasks = [(items[row], questions[row]) for row in self.rng.permutation(list(questions)).tolist()]
+        return Batch(tasks, items, self._place(history.answers, posterior, counts))
+
+    def observe(self, history: History, worker: int, tasks: Collection[tuple[int, Asked]]) -> dict[int, WorkerBelief]:
+        """The belief about a worker who has just answered these rows and questions, which `history` includes."""
+        new = np.zeros(len(history.answers.item), dtype=bool)
+        new[[position for position, task in history.answered_by(worker).items() if task in tasks]] = True
+        return self.model.observe(history.answers, new, history.beliefs)
+
+    def place(self, history: History) -> Places:
+        """Where these items now stand."""
+        posterior = self.model.posterior(history.answers, history.beliefs)
+        return self._place(history.answers, posterior, Counts.of(history.answers, history.leases))
+
+    def _place(self, answers: Answers, posterior: Floats, counts: Counts) -> Places:
+        return place_items(self.course, answers.n_classes, 1 - posterior.max(axis=1), _gold(answers), counts, self.rng)
+
+    def _choose_items(self, shelf: Shelf, worker: Applicant, size: int) -> list[int]:
+        """Proven workers get the open items. Newcomers mostly check likely labels, which tests them at no extra cost."""
+
+        def part(shares: tuple[float, float]) -> int:
+            return int(size * shares[not worker.is_new] + self.rng.random())
+
+        n_checks, n_gold = part(_CHECKS), part(_GOLD)
+        checks = shelf.most_urgent(n_checks, likely_doubt(len(self.model.shares))) if n_checks else []
+        items = list(dict.fromkeys(checks + shelf.most_urgent(size)))
+        gold = shelf.gold(n_gold) if n_gold and items else []
+        return list(dict.fromkeys(gold + items))[:size]
+
+    def _choose_questions(self, history: History, posterior: Floats, worker: Applicant) -> dict[int, Asked]:
+        """For each row that still has a question for her, the one that tells most."""
+        asked_before = history.given_to(worker.number)
+        posterior = self._disguise_gold(history.answers, posterior)
+        if asked_before:
+            posterior = _as_she_sees_it(history.answers, posterior, worker.number)
+        menu = self.repertoire.menu(posterior, self.rng)
+        rates = self.model.yes_rates(worker.belief, self.repertoire.n_listed, self.repertoire.standing)
+        gain = (information(menu.mass, rates) + 1e-9) * self.rng.uniform(1, 1.02, menu.mass.shape)
+        answers = history.answers
+        if answers.n_standing:
+            # People share their mistakes on a question, so a repeat tells less than the channel says.
+            own = (answers.question >= 0) & (answers.question < answers.n_standing) & (answers.value != MISSING)
+            np.multiply.at(gain, (answers.item[own], answers.question[own]), _REPEAT)
+        for lease in history.leases:
+            if (option := menu.option(lease.row, lease.asked)) is not None and not lease.expired:
+                gain[lease.row, option] *= _REPEAT
+        for row, question in asked_before:
+            if (option := menu.option(row, question)) is not None:
+                gain[row, option] = -np.inf
+        best = gain.argmax(axis=1).tolist()
+        return {row: menu.question(row, option) for row, option in enumerate(best) if gain[row, option] > -np.inf}
+
+    def _disguise_gold(self, answers: Answers, posterior: Floats) -> Floats:
+        """A gold item borrows another's doubts, so that its question looks like any other and is as often a yes."""
+        if not answers.gold:
+            return posterior
+        disguised, n_classes = posterior.copy(), answers.n_classes
+        others = posterior[~_gold(answers)]
+        for row, gold_class in answers.gold.items():
+            disguised[row] = self.rng.choice(others) if len(others) else self.rng.dirichlet(np.ones(n_classes))
+            stand_in = self.rng.choice(n_classes, p=disguised[row] / disguised[row].sum())
+            disguised[row, [gold_class, stand_in]] = disguised[row, [stand_in, gold_class]]
+        return disguised
+
+
+def _gold(answers: Answers) -> Bools:
+    gold = np.zeros(answers.n_items, dtype=bool)
+    gold[list(answers.gold)] = True
+    return gold
+
+
+def _as_she_sees_it(answers: Answers, posterior: Floats, worker: int) -> Floats:
+    """She is unlikely to contradict herself, so a further question should split the classes that she has left open."""
+    hers = posterior.copy()
+    for task in np.flatnonzero((answers.worker == worker) & (answers.value != MISSING)).tolist():
+        question, value = answers.question[task], answers.value[task]
+        listed = np.zeros(answers.n_classes, dtype=bool)
+        listed[[value] if question == DIRECT else list(answers.yes_sets[question])] = True
+        hers[answers.item[task], ~listed if question == DIRECT or value else listed] *= _CHANGE_OF_MIND
+    return np.asarray(hers / hers.sum(axis=1, keepdims=True))

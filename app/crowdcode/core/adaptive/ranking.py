@@ -1,0 +1,56 @@
+"""The order in which items are offered. An item's rank is minus its urgency, and the lowest goes first.
+
+The queue has three stretches:
+
+1. started items that are still wide open, the most doubtful first;
+2. items that nobody has answered, at random;
+3. items whose label is likely, the most doubtful first.
+
+Seeing an item through to a likely label before starting another is what removes most error per answer, since the
+first answers alone seldom name the class. It also means that there are soon items to test newcomers on.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from crowdcode.core.adaptive.course import Course
+from crowdcode.core.adaptive.history import Counts
+from crowdcode.core.arrays import Bools, Floats
+
+_OPEN_DOUBT = 0.6
+_LEASE_DISCOUNT = 0.5
+_DISPUTED_DOUBT = 0.05
+FATIGUE = 0.0
+
+
+class Places(NamedTuple):
+    """Where each of some items stands."""
+
+    doubt: Floats
+    rank: Floats
+    """NaN for an item that wants no further task now."""
+
+    open: Bools
+    unresolved: Bools
+
+
+def likely_doubt(n_classes: int) -> float:
+    """The doubt below which an item's label counts as likely: where the unstarted items stand in the queue."""
+    return min(_OPEN_DOUBT, 0.7 * (1 - 1 / n_classes))
+
+
+def place_items(
+    course: Course, n_classes: int, doubt: Floats, gold: Bools, counts: Counts, rng: np.random.Generator
+) -> Places:
+    likely = likely_doubt(n_classes)
+    unanswered = counts.answered == 0
+    urgency = np.where(unanswered, likely, doubt) * rng.uniform(1, 1.01, len(doubt))
+    # An item waits behind the unstarted ones while a task is out, as its next question is better chosen afterwards.
+    urgency = np.where(counts.leased > 0, np.minimum(urgency, likely) * _LEASE_DISCOUNT**counts.leased, urgency)
+    capped = course.capped(counts) & ~gold
+    is_open = ((doubt > course.settled_doubt) | (unanswered & (not course.is_over))) & ~capped & ~gold
+    wanted = is_open & ((counts.leased == 0) | (urgency > course.settled_doubt))
+    urgency = urgency / (1 + FATIGUE * (counts.answered / course.max_answers) ** 2)
+    unresolved = (capped & (doubt > _DISPUTED_DOUBT)) | (unanswered & ~is_open & ~gold)
+    return Places(doubt, np.where(wanted, -urgency, np.nan), is_open, unresolved)

@@ -1,0 +1,150 @@
+"""An adaptive job in memory, which runs the same policy and decoder as the service."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from crowdcode.core.adaptive.course import Balance, Course, Goal
+from crowdcode.core.adaptive.history import Counts
+from crowdcode.core.adaptive.policy import Policy
+from crowdcode.core.adaptive.questions import Asked, depth_of, repertoire_of
+from crowdcode.core.adaptive.ranking import Places, place_items
+from crowdcode.core.adaptive.screening import Applicant, is_dismissed
+from crowdcode.core.arrays import Floats
+from crowdcode.core.crowd import DEFAULT_RELIABILITY
+from crowdcode.core.decoding import CrowdModel, fit
+from crowdcode.core.questions import Scheme
+from crowdcode.core.simulation.store import Store, WorkerShelf
+
+_GROWTH = 1.25
+_FEWEST_NEW_ANSWERS = 100
+
+Task = tuple[int, Asked]
+
+
+@dataclass
+class Member:
+    """What the job keeps about one worker."""
+
+    number: int
+    shelf: WorkerShelf
+    n_answers: int = 0
+    n_missing: int = 0
+    dismissed: bool = False
+
+
+class SimulatedJob:
+    def __init__(
+        self,
+        scheme: Scheme,
+        n_items: int,
+        goal: Goal,
+        *,
+        gold: Mapping[int, int] | None = None,
+        priors: Mapping[int, Floats] | None = None,
+        max_questions_per_worker: int = 1,
+        reliability: float = DEFAULT_RELIABILITY,
+        seed: int = 0,
+    ) -> None:
+        self.goal = goal
+        self.store = Store(scheme, n_items, gold or {}, priors or {})
+        self.n_leased = 0
+        self.is_complete = False
+        self.n_dismissed = 0
+        self.progress: list[tuple[int, float]] = []
+        """The number of answers and the estimated error at each refit."""
+        self._max_questions = max_questions_per_worker
+        self._started = np.zeros(n_items, dtype=bool)
+        self._counted = np.ones(n_items, dtype=bool)
+        self._counted[list(self.store.gold)] = False
+        repertoire = repertoire_of(scheme)
+        self._depth = depth_of(repertoire, len(scheme.classes))
+        model = CrowdModel.initial(len(scheme.classes), scheme.shares, reliability)
+        self.policy = Policy(repertoire, model, Course.first(goal, self._depth), np.random.default_rng(seed))
+        self.refit()
+
+    def join(self) -> Member:
+        allowed = np.full(len(self.store.doubt), self._max_questions)
+        return Member(-1, WorkerShelf(self.store, allowed, self.policy.rng))
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether nobody can have work until a lease ends."""
+        return self._wanted() <= 0 or bool(np.isnan(self.store.rank).all())
+
+    def lease(self, member: Member, size: int) -> list[Task]:
+        number = self.store.n_workers if member.number < 0 else member.number
+        belief = self.store.beliefs.get(number) or self.policy.model.belief(number)
+        applicant = Applicant(number, belief, member.n_answers, member.n_missing)
+        dismissed = is_dismissed(self.policy.model, self.policy.course, applicant)
+        self.n_dismissed += dismissed - member.dismissed
+        member.dismissed = dismissed
+        size = 0 if dismissed or self.is_complete else int(min(size, self._wanted()))
+        batch = self.policy.choose(member.shelf, applicant, size) if size > 0 else None
+        if not batch or not batch.tasks:
+            return []
+        member.number, self.store.n_workers = number, max(self.store.n_workers, number + 1)
+        for item, asked in batch.tasks:
+            self.store.lease(item, number, asked)
+            member.shelf.allowed[item] -= 1
+        self.n_leased += len(batch.tasks)
+        self._save(batch.items, batch.places)
+        return batch.tasks
+
+    def submit(self, member: Member, tasks: Sequence[Task], answers: Sequence[bool | None]) -> None:
+        tasks, answers = zip(*sorted(zip(tasks, answers, strict=True), key=lambda pair: pair[0][0]), strict=True)
+        for (item, asked), answer in zip(tasks, answers, strict=True):
+            self.store.record(item, member.number, asked, answer)
+        self.n_leased -= len(tasks)
+        member.n_answers += len(tasks)
+        member.n_missing += answers.count(None)
+        items = [item for item, _ in tasks]
+        self._started[items] = True
+        history = self.store.history(items)
+        self.store.beliefs.update(self.policy.observe(history, member.number, list(enumerate(q for _, q in tasks))))
+        self._save(items, self.policy.place(history))
+        self._refit_if_due()
+
+    def expire(self, member: Member, tasks: Sequence[Task]) -> None:
+        for item, asked in tasks:
+            self.store.lease(item, member.number, asked, expired=True)
+        self.n_leased -= len(tasks)
+        items = sorted(item for item, _ in tasks)
+        self._save(items, self.policy.place(self.store.history(items)))
+        self._refit_if_due()
+
+    def refit(self) -> None:
+        history = self.store.history()
+        answers, model = history.answers, self.policy.model
+        if self.store.n_answers:
+            fitted = fit(answers, model if len(self.progress) > 1 else None)
+            model, self.labels = fitted.model, fitted.labels
+        else:
+            self.labels = model.label(answers)
+        course = self.policy.course.after_fit(self.goal, self._depth, answers, self.labels)
+        self.policy = replace(self.policy, model=model, course=course)
+        self.store.beliefs.clear()
+        counts = Counts.of(answers, history.leases)
+        doubt = 1 - self.labels.confidence
+        self.places = place_items(course, answers.n_classes, doubt, self.labels.gold, counts, self.policy.rng)
+        self._save(slice(None), self.places)
+        self.progress.append((self.store.n_answers, self.labels.estimated_error))
+        spent = self.goal.budget is not None and self.store.n_answers >= self.goal.budget
+        self.is_complete = spent or not self.places.open.any()
+
+    def _refit_if_due(self) -> None:
+        fitted = self.progress[-1][0]
+        due = min(max(fitted * _GROWTH, fitted + _FEWEST_NEW_ANSWERS), self.policy.course.refit_after or np.inf)
+        if self.store.n_answers >= due or (self.is_waiting and not self.n_leased):
+            self.refit()
+
+    def _wanted(self) -> float:
+        counted = self._counted
+        unstarted = int(np.count_nonzero(counted & ~self._started))
+        balance = Balance(len(counted) - len(self.store.gold), unstarted, float(self.store.doubt @ counted))
+        affordable = np.inf if self.goal.budget is None else self.goal.budget - self.store.n_answers
+        return min(balance.answers_wanted(self.goal.target_error), affordable) - self.n_leased
+
+    def _save(self, items: Sequence[int] | slice, places: Places) -> None:
+        self.store.doubt[items], self.store.rank[items] = places.doubt, places.rank
