@@ -79,7 +79,7 @@ class Policy:
         return place_items(self.course, answers.n_classes, 1 - posterior.max(axis=1), _gold(answers), counts, self.rng)
 
     def _choose_items(self, shelf: Shelf, worker: Applicant, size: int) -> list[int]:
-        """Proven workers get the open items. Newcomers mostly check likely labels, which tests them at no extra cost."""
+        """Proven workers get the open items. Newcomers mostly check likely labels, which tests them for free."""
 
         def part(shares: tuple[float, float]) -> int:
             return int(size * shares[not worker.is_new] + self.rng.random())
