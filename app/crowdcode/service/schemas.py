@@ -1,8 +1,13 @@
 """What the request bodies of all features have in common."""
 
-from typing import Annotated
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, StringConstraints
+
+from crowdcode.core.errors import InvalidInput
+
+_MOST_FAULTS = 10
 
 # PostgreSQL cannot store NUL in text, so neither database is given any.
 _NO_NUL = r"^[^\x00]*$"
@@ -17,3 +22,21 @@ class Body(BaseModel):
     """A misspelt field is refused: ignoring it could spend the manager's money on something she did not ask for."""
 
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+def faults_of(errors: Sequence[Mapping[str, Any]], *, skip: int = 0) -> list[InvalidInput]:
+    """Pydantic's errors as ours, without the first `skip` steps of each location."""
+    faults = []
+    for error in errors[:_MOST_FAULTS]:
+        if error["type"] == "json_invalid":
+            where = f" at character {error['loc'][-1]}" if len(error["loc"]) > skip else ""
+            faults.append(InvalidInput("body", f"not valid JSON{where}: {error['ctx']['error']}"))
+        else:
+            field = ".".join(str(step) for step in error["loc"][skip:] if not _names_a_type(step))
+            faults.append(InvalidInput(field or "body", error["msg"].removeprefix("Value error, ")))
+    return faults
+
+
+def _names_a_type(step: str | int) -> bool:
+    """Pydantic puts the branch of a union that it tried into the location."""
+    return isinstance(step, str) and ("[" in step or step.startswith("constrained-"))

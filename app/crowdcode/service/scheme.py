@@ -1,7 +1,7 @@
 """The part of a request that says what the classes are and what may be asked. Plans and jobs share it."""
 
 from dataclasses import replace
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, StrictBool, model_validator
 from typing_extensions import TypeAliasType
@@ -115,3 +115,25 @@ def _question(scheme: Scheme, body: QuestionBody, field: str) -> Question:
     if not 0 < len(yes) < len(scheme.classes):
         raise InvalidInput(field, "the answer is the same for every class, so it tells nothing")
     return Question(body.text, yes, body.hint, tuple(body.example_urls))
+
+
+def question_bodies(scheme: Scheme) -> list[QuestionBody]:
+    return [
+        QuestionBody.model_construct(
+            text=question.text,
+            yes=[scheme.classes[number] for number in question.yes],
+            hint=question.hint,
+            example_urls=list(question.example_urls),
+        )
+        for question in scheme.questions
+    ]
+
+
+def scheme_fields(scheme: Scheme) -> dict[str, Any]:
+    """The fields of a `SchemeBody` that gives this scheme back."""
+    return {
+        "classes": list(scheme.classes),
+        "questions": question_bodies(scheme) or None,
+        "class_shares": dict(zip(scheme.classes, scheme.shares, strict=True)) if scheme.shares else None,
+        "max_listed_classes": scheme.max_listed,
+    }

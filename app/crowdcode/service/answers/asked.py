@@ -1,0 +1,18 @@
+"""How a task names its question, in memory and in the database."""
+
+from functools import lru_cache
+
+Asked = int | tuple[int, ...]
+"""A place among the job's own questions, or the sorted classes that a composed question lists."""
+
+WHICH_CLASS: Asked = ()
+"""Not a yes/no question: the worker named the class. Such answers come from imports."""
+
+
+def key_of(asked: Asked) -> str:
+    return f"#{asked}" if isinstance(asked, int) else ",".join(map(str, asked))
+
+
+@lru_cache(maxsize=65_536)
+def asked_of(key: str) -> Asked:
+    return int(key[1:]) if key.startswith("#") else tuple(int(number) for number in key.split(",") if number)

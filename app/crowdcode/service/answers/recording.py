@@ -1,0 +1,38 @@
+"""The one way in for answers, whether they come from the API, a page, a platform or a file."""
+
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import Connection, insert
+
+from crowdcode.core.answers import MISSING
+from crowdcode.service.answers.asked import key_of
+from crowdcode.service.answers.tables import answers
+from crowdcode.service.answers.tasks import Answer
+from crowdcode.service.jobs.job import Job
+from crowdcode.service.strategies import strategy_of
+from crowdcode.service.workers.store import Worker, save_worker
+
+_INSERT = insert(answers)
+
+
+def record_answers(db: Connection, job: Job, worker: Worker, given: Sequence[Answer], assignment: int | None) -> None:
+    """Store answers that this worker has not given before. Those with an assignment are paid from the budget."""
+    job.last_answer_at = time.time()
+    shared = {"job": job.number, "worker": worker.number, "assignment": assignment, "answered_at": job.last_answer_at}
+    db.execute(
+        _INSERT,
+        [
+            {**shared, "item": item, "question": key_of(asked), "slot": slot, "value": value, "seconds": seconds}
+            for (item, asked, slot), value, seconds in given
+        ],
+    )
+    n_missing = sum(answer.value == MISSING for answer in given)
+    worker.n_answers += len(given)
+    worker.n_missing += n_missing
+    job.n_answers += len(given)
+    job.n_missing += n_missing
+    job.spent += 0 if assignment is None else len(given)
+    job.revision += 1
+    strategy_of(job).take_answers(db, job, worker, given)
+    save_worker(db, job, worker)

@@ -1,0 +1,51 @@
+"""Tasks, and what became of those given out about an item."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, FromClause, Select, bindparam, false, null, select, union_all
+
+from crowdcode.service.answers.asked import Asked, asked_of
+from crowdcode.service.answers.tables import answers
+from crowdcode.service.assignments.tables import leases
+from crowdcode.service.jobs.job import Job
+
+
+class Task(NamedTuple):
+    item: int
+    asked: Asked
+    slot: int | None = None
+
+
+class Answer(NamedTuple):
+    task: Task
+    value: int
+    """As in `core.answers`."""
+    seconds: float | None = None
+
+
+class GivenTask(NamedTuple):
+    worker: int
+    asked: Asked
+    slot: int | None
+    value: int | None
+    """None until it is answered."""
+    expired: bool
+
+
+def _of_items(table: FromClause, *outcome: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
+    chosen = (table.c.job == bindparam("job")) & table.c.item.in_(bindparam("items", expanding=True))
+    return select(table.c.item, table.c.worker, table.c.question, table.c.slot, *outcome).where(chosen)
+
+
+_GIVEN = union_all(_of_items(answers, answers.c.value, false()), _of_items(leases, null(), leases.c.expired))
+
+
+def given_tasks(db: Connection, job: Job, items: Sequence[int]) -> dict[int, list[GivenTask]]:
+    """For each of a batch of items, every task ever given out: answered, held or expired."""
+    given: dict[int, list[GivenTask]] = {item: [] for item in items}
+    for item, worker, question, slot, value, expired in db.execute(
+        _GIVEN, {"job": job.number, "items": list(given)}
+    ).all():
+        given[item].append(GivenTask(worker, asked_of(question), slot, value, expired))
+    return given

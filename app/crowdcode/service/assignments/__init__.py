@@ -1,0 +1,1 @@
+"""Leasing tasks to workers, and taking their answers."""

@@ -1,0 +1,1 @@
+"""Background work, done once however many processes serve the database."""

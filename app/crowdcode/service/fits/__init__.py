@@ -1,0 +1,1 @@
+"""Whole-job refits of the decoder."""

@@ -1,0 +1,1 @@
+"""Makes requests that create things safe to send again."""

@@ -1,0 +1,74 @@
+"""Where each item stands in its job's queue. All of it is derived from the item's tasks, by the job's strategy."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, func, insert, select, update
+
+from crowdcode.service.answers.tables import answers
+from crowdcode.service.assignments.tables import leases
+from crowdcode.service.items.tables import item_states as states
+from crowdcode.service.jobs.job import Job
+
+ItemStatus = Literal["open", "done", "unresolved"]
+
+
+class ItemState(NamedTuple):
+    item: int
+    status: ItemStatus
+    rank: float | None
+    """The lowest is offered first. None when the item wants no further task now."""
+    doubt: float | None = None
+    """The chance that its label is wrong, if the strategy keeps track."""
+
+
+def _tasks_given(table: FromClause) -> ColumnElement[int]:
+    same = (table.c.job == states.c.job) & (table.c.item == states.c.item) & (table.c.worker == bindparam("worker"))
+    return select(func.count()).where(same).scalar_subquery()
+
+
+_IN_JOB = states.c.job == bindparam("job_number")
+_STATES = select(states.c.item, states.c.status, states.c.rank, states.c.doubt).where(_IN_JOB)
+_OF_ITEMS = _STATES.where(states.c.item.in_(bindparam("items", expanding=True)))
+_NEXT = (
+    _STATES.where(states.c.rank > bindparam("after"))
+    .where(_tasks_given(answers) + _tasks_given(leases) < bindparam("most"))
+    .order_by(states.c.rank)
+    .limit(bindparam("limit"))
+)
+_ANY_ON_OFFER = _STATES.where(states.c.rank.is_not(None)).order_by(states.c.rank).limit(1)
+_SAVE = update(states).where(_IN_JOB, states.c.item == bindparam("item_number"))
+
+
+def next_on_offer(db: Connection, job: Job, worker: int, limit: int, after: float = -1e300) -> list[ItemState]:
+    """The lowest-ranked items above `after` that this worker may still be asked about."""
+    bound = {"job_number": job.number, "worker": worker, "most": job.max_questions_per_worker}
+    return [ItemState(*row) for row in db.execute(_NEXT, {**bound, "after": after, "limit": limit})]
+
+
+def any_on_offer(db: Connection, job: Job) -> bool:
+    return db.execute(_ANY_ON_OFFER, {"job_number": job.number}).first() is not None
+
+
+def read_states(db: Connection, job: Job, items: Sequence[int]) -> list[ItemState]:
+    return [ItemState(*row) for row in db.execute(_OF_ITEMS, {"job_number": job.number, "items": list(items)})]
+
+
+def insert_states(db: Connection, job: Job, new: Sequence[ItemState]) -> None:
+    db.execute(insert(states), [{"job": job.number, **state._asdict()} for state in new])
+    job.n_open_items += sum(state.status == "open" for state in new)
+
+
+def save_states(db: Connection, job: Job, before: Sequence[ItemState], after: Sequence[ItemState]) -> None:
+    """The two lists hold the same items in the same order."""
+    changed = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
+    if not changed:
+        return
+    job.n_open_items += sum((new.status == "open") - (old.status == "open") for old, new in changed)
+    db.execute(
+        _SAVE,
+        [
+            {"job_number": job.number, "item_number": item, "status": status, "rank": rank, "doubt": doubt}
+            for _, (item, status, rank, doubt) in changed
+        ],
+    )

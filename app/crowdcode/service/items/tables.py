@@ -1,0 +1,33 @@
+from sqlalchemy import JSON, Column, Double, Index, Integer, Table, Text, UniqueConstraint
+
+from crowdcode.service.database import metadata
+from crowdcode.service.jobs.tables import job_column
+
+# Numbered from 0 within a job, in the order of arrival.
+items = Table(
+    "items",
+    metadata,
+    job_column(primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("id", Text, nullable=False),
+    Column("gold", Integer),
+    Column("prior", JSON(none_as_null=True)),
+    Column("text", Text),
+    Column("image_url", Text),
+    Column("audio_url", Text),
+    Column("metadata", JSON(none_as_null=True)),
+    UniqueConstraint("job", "id"),
+)
+
+# The queue. Kept apart from the content, since every lease and answer rewrites it. `ItemState` explains the columns.
+item_states = Table(
+    "item_states",
+    metadata,
+    job_column(primary_key=True),
+    Column("item", Integer, primary_key=True, autoincrement=False),
+    Column("status", Text, nullable=False),
+    Column("rank", Double),
+    Column("doubt", Double),
+    Index(None, "job", "rank"),
+    sqlite_with_rowid=False,
+)

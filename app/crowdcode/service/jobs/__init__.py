@@ -1,0 +1,1 @@
+"""Jobs: creating, steering and watching them."""

@@ -1,0 +1,72 @@
+"""A job as use cases see it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from crowdcode.service.jobs.definition import Definition
+
+Status = Literal["open", "paused", "complete", "cancelled"]
+StrategyName = Literal["adaptive", "fixed"]
+
+
+@dataclass(kw_only=True)
+class Job:
+    """A row of `jobs`. Changes made inside `lock_job` are saved when its block ends."""
+
+    number: int
+    id: str
+    manager: str
+    name: str
+    status: Status
+    strategy: StrategyName
+    created_at: float
+    worker_token: str
+    definition: Definition
+    definition_version: int = 0
+
+    target_error: float | None
+    answers_per_item: int | None
+    budget: int | None
+    max_reoffers: int
+    max_questions_per_worker: int
+    max_answers_per_worker: int | None
+    lease_seconds: float
+
+    n_items: int = 0
+    n_open_items: int = 0
+    n_workers: int = 0
+    n_answers: int = 0
+    n_missing: int = 0
+    n_leased: int = 0
+    spent: int = 0
+    """Answers that the budget pays for, which imported ones are not."""
+    last_answer_at: float | None = None
+    starved_at: float | None = None
+    """When a worker was turned away although tasks were waiting, if nobody has been given any since."""
+    supply: int = 0
+    """Rises whenever tasks come back on offer, which a worker who had run out may then be given."""
+
+    revision: int = 0
+    """Rises whenever anything that a fit reads changes."""
+    fitted_revision: int = 0
+    fitted_answers: int = 0
+    refit_at: float | None = None
+    estimated_error: float | None = None
+    strategy_state: dict[str, Any] = field(default_factory=dict)
+    """A few numbers of the strategy's own. Replace the dict to have it saved."""
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.fitted_revision == self.revision
+
+    @property
+    def budget_is_spent(self) -> bool:
+        return self.budget is not None and self.spent >= self.budget
+
+    def affordable(self, wanted: int) -> int:
+        """How many of `wanted` further tasks the budget allows, if every outstanding one is answered."""
+        return wanted if self.budget is None else max(0, min(wanted, self.budget - self.spent - self.n_leased))
+
+    def redefine(self, **changes: object) -> None:
+        self.definition = self.definition.model_copy(update=changes)
+        self.definition_version += 1

@@ -1,0 +1,102 @@
+"""Reports how jobs stand."""
+
+import time
+
+from sqlalchemy import Connection, func, select
+
+from crowdcode.service.assignments.tables import assignments
+from crowdcode.service.database import Database
+from crowdcode.service.fits.waiting import fitted_job
+from crowdcode.service.jobs.job import Job
+from crowdcode.service.jobs.schemas import JobPage, JobReply, Stuck
+from crowdcode.service.jobs.store import job_from
+from crowdcode.service.jobs.tables import jobs
+from crowdcode.service.keys.callers import Caller
+from crowdcode.service.strategies import strategy_of
+
+
+def show_job(database: Database, caller: Caller, job_id: str, public_url: str) -> JobReply:
+    job = fitted_job(database, caller, job_id, when=lambda job: job.status == "complete" or _awaits_verdict(job))
+    with database.read() as db:
+        return describe(db, job, public_url)
+
+
+def list_jobs(database: Database, manager: str | None, public_url: str, cursor: int, limit: int) -> JobPage:
+    """One manager's jobs, or everyone's, newest first."""
+    query = select(jobs).order_by(jobs.c.number.desc()).limit(limit + 1)
+    if manager is not None:
+        query = query.where(jobs.c.manager == manager)
+    if cursor:
+        query = query.where(jobs.c.number <= cursor)
+    with database.read() as db:
+        rows = db.execute(query).mappings().all()
+        return JobPage(
+            jobs=[describe(db, job_from(db, row), public_url) for row in rows[:limit]],
+            next_cursor=rows[limit]["number"] if len(rows) > limit else None,
+        )
+
+
+def describe(db: Connection, job: Job, public_url: str) -> JobReply:
+    leased = _leased_now(db, job)
+    return JobReply.model_validate(
+        {
+            **vars(job),
+            "classes": job.definition.scheme.classes,
+            "worker_url": f"{public_url}/work/{job.worker_token}",
+            "items": job.n_items,
+            "open_items": job.n_open_items,
+            "workers": job.n_workers,
+            "answers": job.n_answers,
+            "missing_answers": job.n_missing,
+            "leased_tasks": leased,
+            "progress": _progress(job),
+            "stuck": _stuck(job, leased),
+            "target_met": _target_met(job),
+            "plan": job.definition.plan,
+            "instructions": job.definition.instructions,
+            "consent": job.definition.consent,
+        }
+    )
+
+
+def _awaits_verdict(job: Job) -> bool:
+    return job.status == "open" and not job.n_open_items and not job.n_leased
+
+
+def _leased_now(db: Connection, job: Job) -> int:
+    # `n_leased` still counts leases that have run out since the job was last written.
+    held = (assignments.c.job == job.number) & (assignments.c.held_until > time.time())
+    return int(db.scalar(select(func.sum(assignments.c.unanswered)).where(held)) or 0)
+
+
+def _progress(job: Job) -> float:
+    if job.status == "complete":
+        return 1.0
+    by_budget = job.spent / job.budget if job.budget else 0.0
+    return min(0.99, max(by_budget, strategy_of(job).progress(job))) if job.n_items else 0.0
+
+
+def _target_met(job: Job) -> bool | None:
+    if job.target_error is None:
+        return None
+    return job.estimated_error is not None and job.estimated_error <= job.target_error
+
+
+def _stuck(job: Job, leased: int) -> Stuck | None:
+    if job.status == "paused":
+        return Stuck(reason="paused", message="The job is paused. Resume it to hand out work again.")
+    if job.status == "complete" and job.budget_is_spent and job.n_open_items and not _target_met(job):
+        return Stuck(reason="budget_spent", message="The budget is spent. Raise it to go on with the open items.")
+    if job.status != "open" or leased:
+        return None
+    if not job.n_items:
+        return Stuck(reason="no_items", message="The job has no items. Add some.")
+    if job.starved_at is not None:
+        return Stuck(
+            reason="starved",
+            message="Tasks are waiting, but the workers who came have had all that they may be asked. Bring more "
+            f"workers, or raise max_questions_per_worker (now {job.max_questions_per_worker}).",
+        )
+    if time.time() - (job.last_answer_at or job.created_at) > job.lease_seconds:
+        return Stuck(reason="no_workers", message="Nobody has answered lately. Share the worker link.")
+    return None

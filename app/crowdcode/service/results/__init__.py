@@ -1,0 +1,1 @@
+"""Labels, decoded from the answers as they stand."""

@@ -1,0 +1,29 @@
+"""Takes a file that is sent as a request's whole body."""
+
+from collections.abc import AsyncIterator
+from tempfile import TemporaryFile
+from typing import Annotated, BinaryIO
+
+from fastapi import Depends, Request
+
+from crowdcode.service.dependencies import CurrentCaller
+
+FILE_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
+"""The `openapi_extra` of a route that takes an `Upload`."""
+
+
+async def _upload(request: Request, _: CurrentCaller) -> AsyncIterator[BinaryIO]:
+    """The body waits on disk, and is read only from a caller with a key."""
+    with TemporaryFile() as file:
+        async for chunk in request.stream():
+            file.write(chunk)
+        file.seek(0)
+        yield file
+
+
+Upload = Annotated[BinaryIO, Depends(_upload)]

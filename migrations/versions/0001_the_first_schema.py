@@ -1,0 +1,219 @@
+"""The first schema"""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "api_keys",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.Text(), nullable=False),
+        sa.Column("manager", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("revoked_at", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_keys")),
+        sa.UniqueConstraint("digest", name=op.f("uq_api_keys_digest")),
+    )
+    op.create_table(
+        "claims",
+        sa.Column("chore", sa.Text(), nullable=False),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("holder", sa.Text(), nullable=False),
+        sa.Column("claimed_at", sa.Double(), nullable=False),
+        sa.Column("held_until", sa.Double(), nullable=False),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.PrimaryKeyConstraint("chore", "subject", name=op.f("pk_claims")),
+    )
+    op.create_table(
+        "idempotency_keys",
+        sa.Column("manager", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("manager", "key", name=op.f("pk_idempotency_keys")),
+    )
+    op.create_table(
+        "jobs",
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("manager", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("strategy", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("worker_token", sa.Text(), nullable=False),
+        sa.Column("definition_version", sa.Integer(), nullable=False),
+        sa.Column("target_error", sa.Double(), nullable=True),
+        sa.Column("answers_per_item", sa.Integer(), nullable=True),
+        sa.Column("budget", sa.BigInteger(), nullable=True),
+        sa.Column("max_reoffers", sa.Integer(), nullable=False),
+        sa.Column("max_questions_per_worker", sa.Integer(), nullable=False),
+        sa.Column("max_answers_per_worker", sa.BigInteger(), nullable=True),
+        sa.Column("lease_seconds", sa.Double(), nullable=False),
+        sa.Column("n_items", sa.Integer(), nullable=False),
+        sa.Column("n_open_items", sa.Integer(), nullable=False),
+        sa.Column("n_workers", sa.Integer(), nullable=False),
+        sa.Column("n_answers", sa.BigInteger(), nullable=False),
+        sa.Column("n_missing", sa.BigInteger(), nullable=False),
+        sa.Column("n_leased", sa.BigInteger(), nullable=False),
+        sa.Column("spent", sa.BigInteger(), nullable=False),
+        sa.Column("last_answer_at", sa.Double(), nullable=True),
+        sa.Column("starved_at", sa.Double(), nullable=True),
+        sa.Column("supply", sa.BigInteger(), nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("fitted_revision", sa.BigInteger(), nullable=False),
+        sa.Column("fitted_answers", sa.BigInteger(), nullable=False),
+        sa.Column("refit_at", sa.Double(), nullable=True),
+        sa.Column("estimated_error", sa.Double(), nullable=True),
+        sa.Column("strategy_state", sa.JSON(), nullable=False),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_jobs")),
+        sa.UniqueConstraint("id", name=op.f("uq_jobs_id")),
+        sa.UniqueConstraint("worker_token", name=op.f("uq_jobs_worker_token")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("jobs", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_jobs_manager"), ["manager"], unique=False)
+
+    op.create_table(
+        "answers",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("item", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("worker", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("value", sa.Integer(), nullable=False),
+        sa.Column("slot", sa.Integer(), nullable=True),
+        sa.Column("assignment", sa.BigInteger(), nullable=True),
+        sa.Column("answered_at", sa.Double(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_answers_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "item", "worker", "question", name=op.f("pk_answers")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "assignments",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("worker", sa.Integer(), nullable=False),
+        sa.Column("tasks", sa.JSON(), nullable=False),
+        sa.Column("unanswered", sa.Integer(), nullable=False),
+        sa.Column("leased_at", sa.Double(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.Column("held_until", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_assignments_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_assignments")),
+        sa.UniqueConstraint("id", name=op.f("uq_assignments_id")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("assignments", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_assignments_job_held_until"), ["job", "held_until"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_assignments_job_worker_held_until"), ["job", "worker", "held_until"], unique=False
+        )
+
+    op.create_table(
+        "fit_history",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("revision", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("fitted_at", sa.Double(), nullable=False),
+        sa.Column("answers", sa.BigInteger(), nullable=False),
+        sa.Column("spent", sa.BigInteger(), nullable=False),
+        sa.Column("estimated_error", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_fit_history_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "revision", name=op.f("pk_fit_history")),
+    )
+    op.create_table(
+        "fits",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("model", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_fits_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", name=op.f("pk_fits")),
+    )
+    op.create_table(
+        "item_states",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("item", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("rank", sa.Double(), nullable=True),
+        sa.Column("doubt", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_item_states_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "item", name=op.f("pk_item_states")),
+        sqlite_with_rowid=False,
+    )
+    with op.batch_alter_table("item_states", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_item_states_job_rank"), ["job", "rank"], unique=False)
+
+    op.create_table(
+        "items",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("gold", sa.Integer(), nullable=True),
+        sa.Column("prior", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("text", sa.Text(), nullable=True),
+        sa.Column("image_url", sa.Text(), nullable=True),
+        sa.Column("audio_url", sa.Text(), nullable=True),
+        sa.Column("metadata", sa.JSON(none_as_null=True), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_items_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "number", name=op.f("pk_items")),
+        sa.UniqueConstraint("job", "id", name=op.f("uq_items_job_id")),
+    )
+    op.create_table(
+        "job_definitions",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("definition", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_job_definitions_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", name=op.f("pk_job_definitions")),
+    )
+    op.create_table(
+        "job_events",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("announced", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_job_events_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_job_events")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("job_events", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_job_events_announced_number"), ["announced", "number"], unique=False)
+        batch_op.create_index(batch_op.f("ix_job_events_job"), ["job"], unique=False)
+
+    op.create_table(
+        "leases",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("item", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("worker", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("slot", sa.Integer(), nullable=True),
+        sa.Column("expired", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_leases_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "item", "worker", "question", name=op.f("pk_leases")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "workers",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("blocked", sa.Boolean(), nullable=False),
+        sa.Column("discarded", sa.Boolean(), nullable=False),
+        sa.Column("dismissed", sa.Boolean(), nullable=False),
+        sa.Column("n_answers", sa.BigInteger(), nullable=False),
+        sa.Column("n_missing", sa.BigInteger(), nullable=False),
+        sa.Column("cursor", sa.Double(), nullable=False),
+        sa.Column("cursor_supply", sa.BigInteger(), nullable=False),
+        sa.Column("belief", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_workers_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "number", name=op.f("pk_workers")),
+        sa.UniqueConstraint("job", "name", name=op.f("uq_workers_job_name")),
+    )

@@ -1,0 +1,82 @@
+import os
+import uuid
+from contextlib import closing
+
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import settings as hypothesis_settings
+
+from crowdcode.service.app import create_app
+from crowdcode.service.database import Database
+from crowdcode.service.migrate import migrate
+from crowdcode.service.settings import Settings
+from tests.support.api import ADMIN_KEY, Api
+from tests.support.postgres import Cluster, find_binaries
+from tests.support.server import Server
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CROWDCODE_TEST_EVERYTHING"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if (binaries := find_binaries()) is None:
+        pytest.skip("PostgreSQL is not installed")
+    with Cluster(binaries) as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request, tmp_path):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        yield f"sqlite:///{tmp_path}/test.db"
+    else:
+        with request.getfixturevalue("postgres").database(f"test_{uuid.uuid4().hex}") as url:
+            yield url
+
+
+@pytest.fixture
+def settings(database_url):
+    return Settings(database_url=database_url, admin_key=ADMIN_KEY, compute_processes=0)
+
+
+@pytest.fixture
+def app(settings):
+    with closing(Database(settings.database_url)) as database:
+        migrate(database)
+    return create_app(settings)
+
+
+@pytest.fixture
+def api(app):
+    """The service in this process, called with the admin key."""
+    with TestClient(app) as client:
+        yield Api(client)
+
+
+@pytest.fixture
+def service(app, api):
+    return app.state.service
+
+
+@pytest.fixture
+def serve(database_url):
+    """Starts `crowdcode serve` on the test's database, as often as it is called."""
+    servers = []
+
+    def start(**options):
+        servers.append(Server(database_url, **options))
+        return servers[-1].start()
+
+    yield start
+    for server in servers:
+        server.stop()

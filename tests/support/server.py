@@ -1,0 +1,55 @@
+"""`crowdcode serve` as a real process, on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+
+import httpx
+
+from tests.support.api import ADMIN_KEY, Api
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Server:
+    def __init__(self, database_url, *, workers=1, **settings):
+        """`settings` are named as in `Settings`."""
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.workers = workers
+        settings = {"database_url": database_url, "admin_key": ADMIN_KEY, "compute_processes": 0, **settings}
+        self.environment = {f"CROWDCODE_{name.upper()}": str(value) for name, value in settings.items()}
+        self.log = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self.api = Api(httpx.Client(base_url=self.url, timeout=60))
+
+    def start(self):
+        command = [sys.executable, "-m", "crowdcode", "serve", f"--port={self.port}", f"--workers={self.workers}"]
+        self.process = subprocess.Popen(command, env=os.environ | self.environment, stdout=self.log, stderr=self.log)
+        deadline = time.monotonic() + 90
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with suppress(httpx.TransportError):
+                self.api.client.get("/health")
+                return self
+            time.sleep(0.05)
+        self.kill()
+        raise RuntimeError(f"The server did not start:\n{self.output()}")
+
+    def output(self):
+        self.log.seek(0)
+        return self.log.read()
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(60)
