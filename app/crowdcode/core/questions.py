@@ -13,6 +13,9 @@ from crowdcode.core.errors import InvalidInput, name_some
 MAX_CLASSES = 20_000
 MAX_LISTED_CLASSES = 8
 
+Asked = int | tuple[int, ...]
+"""A place among a scheme's questions, or the sorted classes that a composed question lists."""
+
 
 @dataclass(frozen=True, slots=True)
 class Question:

@@ -1,9 +1,8 @@
-"""How a task names its question, in memory and in the database."""
+"""How the database names a task's question."""
 
 from functools import lru_cache
 
-Asked = int | tuple[int, ...]
-"""A place among the job's own questions, or the sorted classes that a composed question lists."""
+from crowdcode.core.questions import Asked
 
 WHICH_CLASS: Asked = ()
 """Not a yes/no question: the worker named the class. Such answers come from imports."""

@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, Connection, select
 
 from crowdcode.core.answers import DIRECT, Answers
 from crowdcode.core.arrays import Floats
-from crowdcode.service.answers.asked import WHICH_CLASS, Asked, asked_of, key_of
+from crowdcode.core.questions import Asked
+from crowdcode.service.answers.asked import WHICH_CLASS, asked_of, key_of
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.batches import spans
 from crowdcode.service.items.tables import items

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, FromClause, Select, bindparam, false, null, select, union_all
 
-from crowdcode.service.answers.asked import Asked, asked_of
+from crowdcode.core.questions import Asked
+from crowdcode.service.answers.asked import asked_of
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.assignments.tables import leases
 from crowdcode.service.jobs.job import Job

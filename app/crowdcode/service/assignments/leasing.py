@@ -72,7 +72,7 @@ def _lease_anew(db: Connection, job: Job, worker: Worker, size: int, seconds: fl
         return open_assignment(db, job, worker.number, tasks, seconds)
     if worker.dismissed:
         return "nothing_for_worker"
-    if not any_on_offer(db, job):
+    if strategy_of(job).is_waiting(job) or not any_on_offer(db, job):
         return "all_leased"
     job.starved_at = job.starved_at or time.time()
     return "nothing_for_worker"

@@ -35,12 +35,14 @@ def _refit(database: Database, job_id: str) -> None:
     fit = decoding.fit(answers, start=start)
     model = fit.model.to_bytes()
     strategy = strategy_of(seen)
+    with database.read() as db:
+        study = strategy.study_fit(db, seen, answers, fit)
     with database.write() as db, lock_job(db, ADMIN, job_id) as job:
         if job.fitted_revision >= seen.revision:  # this process was taken for dead, and another has done the work
             return
         store_model(db, job, seen.revision, model)
-        to_review = strategy.take_fit(db, job, answers, fit)
-    for items in batched(to_review, _REVIEWED_PER_LOCK):
+        study.adopt(db, job)
+    for items in batched(study.review, _REVIEWED_PER_LOCK):
         with database.write() as db, lock_job(db, ADMIN, job_id) as job:
             strategy.review(db, job, items)
     with database.write() as db, lock_job(db, ADMIN, job_id) as job:

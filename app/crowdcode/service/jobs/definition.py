@@ -4,8 +4,7 @@ from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict
 
-from crowdcode.core.questions import Question, Scheme
-from crowdcode.service.answers.asked import Asked
+from crowdcode.core.questions import Asked, Question, Scheme
 from crowdcode.service.plans.schemas import CrowdBody, Plan
 
 

@@ -60,7 +60,7 @@ def describe(db: Connection, job: Job, public_url: str) -> JobReply:
 
 
 def _awaits_verdict(job: Job) -> bool:
-    return job.status == "open" and not job.n_open_items and not job.n_leased
+    return job.status == "open" and not job.n_leased and (not job.n_open_items or strategy_of(job).is_waiting(job))
 
 
 def _leased_now(db: Connection, job: Job) -> int:

@@ -1,7 +1,7 @@
 """What the service asks of a strategy."""
 
-from collections.abc import Sequence, Set
-from typing import Protocol
+from collections.abc import Callable, Sequence, Set
+from typing import NamedTuple, Protocol
 
 from sqlalchemy import Connection
 
@@ -11,6 +11,13 @@ from crowdcode.service.answers.tasks import Answer, Task
 from crowdcode.service.items.states import ItemState
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.workers.store import Worker
+
+
+class Study(NamedTuple):
+    adopt: Callable[[Connection, Job], None] = lambda db, job: None
+    """Runs under the job's lock, as the new model is stored."""
+    review: Sequence[int] = ()
+    """The items to review afterwards, in short transactions."""
 
 
 class Strategy(Protocol):
@@ -31,14 +38,17 @@ class Strategy(Protocol):
     def reconsider(self, db: Connection, job: Job, changed: Set[str]) -> None:
         """These settings of the job have changed."""
 
-    def take_fit(self, db: Connection, job: Job, answers: Answers, fit: Fit) -> Sequence[int]:
-        """A refit has just been stored. Returns the items to `review`, which is done in short transactions."""
+    def study_fit(self, db: Connection, seen: Job, answers: Answers, fit: Fit) -> Study:
+        """What a new fit changes. It only reads, without the lock; `seen` is the job as the fit found it."""
 
     def conclude_fit(self, db: Connection, job: Job) -> None:
-        """Those items have been reviewed, and `job.is_fitted` says whether the fit saw every answer."""
+        """The study has been acted on, and `job.is_fitted` says whether the fit saw every answer."""
 
     def is_finished(self, job: Job) -> bool:
         """Whether there is nothing more to ask. The budget is not the strategy's concern."""
+
+    def is_waiting(self, job: Job) -> bool:
+        """Whether it offers nothing until the tasks that are out come back, or a refit decides."""
 
     def needs_refit(self, job: Job) -> bool:
         """Whether it cannot wait for the next scheduled refit."""

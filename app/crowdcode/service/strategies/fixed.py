@@ -17,6 +17,7 @@ from crowdcode.service.answers.tasks import Answer, GivenTask, Task, given_tasks
 from crowdcode.service.batches import spans
 from crowdcode.service.items.states import ItemState, next_on_offer, read_states, save_states
 from crowdcode.service.jobs.job import Job
+from crowdcode.service.strategies.base import Study
 from crowdcode.service.workers.store import Worker
 
 # A task is drawn from the first few free slots. Each worker then meets several questions, so that her reliability can
@@ -96,14 +97,17 @@ class Fixed:
             for items in spans(job.n_items):
                 self.review(db, job, items)
 
-    def take_fit(self, db: Connection, job: Job, answers: Answers, fit: Fit) -> Sequence[int]:
-        return ()
+    def study_fit(self, db: Connection, seen: Job, answers: Answers, fit: Fit) -> Study:
+        return Study()
 
     def conclude_fit(self, db: Connection, job: Job) -> None:
         """What a fixed job asks does not depend on the answers."""
 
     def is_finished(self, job: Job) -> bool:
         return not job.n_open_items
+
+    def is_waiting(self, job: Job) -> bool:
+        return False
 
     def needs_refit(self, job: Job) -> bool:
         return False
