@@ -101,6 +101,14 @@ def test_mturk_slots_pair_by_number():
     assert votes(file) == [("a", "w", "cat"), ("b", "w", "dog")]
 
 
+def test_every_input_of_a_slot_names_its_item():
+    header = "Input.claim1,Input.verdict1,Input.claim2,Input.verdict2,Input.fake_qc,Answer.verdict1,Answer.verdict2,Answer.fake_qc"
+    file = answers_in(f"{MTURK}{header}\nh,w,,,a,true,b,true,c,right,wrong,wrong\n")
+
+    assert votes(file) == [("a|true", "w", "right"), ("b|true", "w", "wrong")]
+    assert file.account.dropped == {"control": 1}
+
+
 def test_answers_to_different_things_under_one_id_are_not_pooled():
     text = MTURK + "Input.topic_id,Input.text,Answer.a\nh,w,,,1,first,x\ni,w,,,1,second,y\nj,w,,,2,third,y\n"
 

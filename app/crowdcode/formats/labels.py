@@ -1,13 +1,14 @@
 """Files with a label per item: the results that the service and `crowdcode aggregate` write, and a manager's gold."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
 from crowdcode.core.answers import Answers
 from crowdcode.core.decoding import NO_LABEL, Labels
 from crowdcode.core.errors import InvalidInput, name_some
 from crowdcode.formats.tables import Table, write_csv
-from crowdcode.formats.text import TextFile
+from crowdcode.formats.text import TextFile, open_file
 
 Status = Literal["labelled", "tied", "unanswered", "gold", "open", "unresolved", "overridden", "audited"]
 
@@ -41,6 +42,11 @@ def label_rows(answers: Answers, labels: Labels) -> Iterator[LabelRow]:
 def write_labels(rows: Iterable[LabelRow]) -> Iterator[str]:
     cells = ((item, label, round(confidence, 6), count, status) for item, label, confidence, count, status in rows)
     return write_csv(LabelRow._fields, cells)
+
+
+def read_label_file(path: Path) -> dict[str, str]:
+    with open_file(path) as stream:
+        return read_labels(stream, str(path))
 
 
 def read_labels(stream: BinaryIO, name: str) -> dict[str, str]:

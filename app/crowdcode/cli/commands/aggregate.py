@@ -40,7 +40,7 @@ def aggregate(
     """Turn a file of answers into labels. Needs no server."""
     from crowdcode.core.decoding import decode
     from crowdcode.formats.answers import ReadOptions, read_answers
-    from crowdcode.formats.labels import write_labels
+    from crowdcode.formats.labels import read_label_file, write_labels
     from crowdcode.formats.text import open_file
 
     if output and output.is_file() and any(path and path.exists() and path.samefile(output) for path in (file, gold)):
@@ -52,7 +52,7 @@ def aggregate(
         question=question,
         workflow=workflow,
         controls=answer_options.parse_controls(control),
-        gold=_read_gold(gold) if gold else {},
+        gold=read_label_file(gold) if gold else {},
         scheme=_read_scheme(taxonomy) if taxonomy else None,
     )
     with open_file(file) as stream:
@@ -80,14 +80,6 @@ def _account(file: "AnswerFile") -> list[str]:
         *account.notes,
         f"Workers: {len(file.worker_ids):,}. Classes: {name_some(classes) or 'none'}.",
     ]
-
-
-def _read_gold(path: Path) -> dict[str, str]:
-    from crowdcode.formats.labels import read_labels
-    from crowdcode.formats.text import open_file
-
-    with open_file(path) as stream:
-        return read_labels(stream, str(path))
 
 
 def _read_scheme(path: Path) -> "Scheme":

@@ -16,7 +16,7 @@ from crowdcode.formats.tables import Rows, column_key
 NAME = "MTurk results"
 COLUMNS = ("hitid", "workerid", "assignmentid", "assignmentstatus", "submittime")
 
-_CONTROL = re.compile(r"(?:^|[\W_])(?:check|control|ctrl|gold|attention)(?:$|[\W_\d])(.*)", re.IGNORECASE)
+_CONTROL = re.compile(r"(?:^|[\W_])(?:check|control|ctrl|gold|attention|qc)(?:$|[\W_\d])(.*)", re.IGNORECASE)
 _NUMBERED = re.compile(r"(.*?)[\W_]?([0-9]{1,6})")
 _MAX_FIELDS = 2_000
 
@@ -148,7 +148,7 @@ def _slots(inputs: Mapping[str, Column], fields: Mapping[str, Labels], collector
 def _shown_for(
     file: str, fields: Mapping[str, Labels], inputs: Mapping[str, Column], label: str | None
 ) -> dict[str, list[str]]:
-    """In a HIT of many items, the inputs that each field is about: the one of its name, or those of its number."""
+    """In a HIT of many items, the inputs that each field is about: those of its number, or the one of its name."""
     by_key = {column_key(name): name for name in inputs}
     by_number = defaultdict(list)
     for name in inputs:
@@ -158,10 +158,10 @@ def _shown_for(
     for name in fields:
         numbered = _NUMBERED.fullmatch(name)
         family = column_key(numbered[1]) if numbered else ""
-        if column_key(name) in by_key:
-            families[family][name] = [by_key[column_key(name)]]
-        elif numbered and int(numbered[2]) in by_number:
+        if numbered and int(numbered[2]) in by_number:
             families[family][name] = by_number[int(numbered[2])]
+        elif column_key(name) in by_key:
+            families[family][name] = [by_key[column_key(name)]]
     if label is not None:
         return families.get(column_key(label), {})
     several = {family: shown for family, shown in families.items() if len(shown) > 1}

@@ -1,0 +1,60 @@
+"""`crowdcode demo`: the whole product in a few seconds."""
+
+import signal
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from crowdcode.client import Client
+
+app = typer.Typer()
+
+
+@app.command()
+def demo(
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="Left out, any free one.", show_default=False)] = 0,
+    exit_after: Annotated[bool, typer.Option("--exit", help="Stop after the results, and serve no pages.")] = False,
+) -> None:
+    """Start a throwaway service, and run a job with each strategy on the same simulated crowd."""
+    from crowdcode.cli.demo_jobs import job_for_a_person
+    from crowdcode.cli.local_service import local_service
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the database is removed either way
+    with local_service(port) as local:
+        _compare_strategies(local.client)
+        yours = local.client.create_job(**job_for_a_person())
+        typer.echo(f"\nAnswer some questions yourself: {yours.worker_url}")
+        typer.echo(f"Use the CLI:                    export CROWDCODE_URL={local.url} CROWDCODE_KEY={local.key}")
+        if exit_after:
+            typer.echo("These work only while the demo runs: leave out --exit to keep it running.")
+            return
+        typer.echo("Ctrl-C stops the demo and deletes its data.")
+        with suppress(KeyboardInterrupt):
+            while True:
+                time.sleep(60)
+
+
+def _compare_strategies(client: "Client") -> None:
+    from crowdcode.cli.demo_jobs import CLASSES, ITEMS, TARGET_ERROR, TRUTH, simulated_job
+    from crowdcode.cli.rehearsal import Rehearsal, print_scores, scores
+    from crowdcode.core.simulation.crowds import named_crowd
+
+    typer.echo(
+        f"Sorting {len(ITEMS)} cards into {len(CLASSES)} classes by yes/no questions, for {TARGET_ERROR:.0%} error."
+    )
+    typer.echo("The crowd is simulated: 60% of workers are right on 95% of cards, and the rest guess.\n")
+    fixed, adaptive = (
+        Rehearsal(
+            client, client.create_job(**simulated_job(strategy)), named_crowd("hammers", len(CLASSES)), TRUTH
+        ).run()
+        for strategy in ("fixed", "adaptive")
+    )
+    typer.echo()
+    print_scores([*scores(client, fixed, TRUTH), *scores(client, adaptive, TRUTH)])
+    typer.echo(
+        f"\nFor the same target, the adaptive job paid for {adaptive.answers:,} answers and the fixed code for "
+        f"{fixed.answers:,}: a saving of {1 - adaptive.answers / fixed.answers:.0%}."
+    )

@@ -1,0 +1,28 @@
+"""How commands reach the service."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from crowdcode.client import Client
+
+JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
+
+_RETRIES = 3
+
+
+@contextmanager
+def connect() -> Iterator["Client"]:
+    """A client for CROWDCODE_URL and CROWDCODE_KEY. Its errors end the command with their message."""
+    from crowdcode.client import Client, ConnectionFailed, CrowdcodeError
+
+    try:
+        with Client(retries=_RETRIES) as client:
+            yield client
+    except CrowdcodeError as error:
+        hint = "\nIs `crowdcode serve` running there? CROWDCODE_URL says where to look."
+        typer.echo(f"Error: {error}{hint if isinstance(error, ConnectionFailed) else ''}", err=True)
+        raise typer.Exit(1) from error

@@ -1,0 +1,53 @@
+"""The keyword arguments of the larger requests. The service checks their values."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, Required, TypedDict
+
+Decoder = Literal["iterative", "hamming", "majority", "kos"]
+
+
+class NewItem(TypedDict, total=False):
+    id: Required[str]
+    text: str | None
+    image_url: str | None
+    audio_url: str | None
+    metadata: Mapping[str, Any] | None
+    gold: str | None
+    prior: Mapping[str, float] | None
+
+
+class _Goal(TypedDict, total=False):
+    target_error: float | None
+    answers_per_item: int | None
+    budget: int | None
+    max_reoffers: int
+
+
+class _Design(TypedDict, total=False):
+    classes: int | Sequence[str]
+    questions: Sequence[Mapping[str, Any]]
+    taxonomy: Mapping[str, Any]
+    class_shares: Mapping[str, float]
+    max_listed_classes: int
+    crowd: Mapping[str, Any]
+    columns: Sequence[str]
+
+
+class PlanRequest(_Goal, _Design, total=False):
+    item_count: int
+    price: float
+    fee: float
+
+
+class JobChange(_Goal, total=False):
+    name: str
+    max_questions_per_worker: int
+    max_answers_per_worker: int | None
+    lease_seconds: float
+    instructions: str | None
+    consent: str | None
+
+
+class NewJob(JobChange, _Design, total=False):
+    items: Iterable[NewItem]
+    strategy: Literal["adaptive", "fixed"]
