@@ -1,0 +1,51 @@
+"""The system's Chromium, driven by Playwright. Its pages can reach loopback and nothing else."""
+
+import shutil
+
+import pytest
+
+PHONE = {"viewport": {"width": 375, "height": 667}, "device_scale_factor": 2, "is_mobile": True, "has_touch": True}
+
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1",
+]
+
+
+def launch(playwright, *flags):
+    if (executable := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
+        pytest.skip("Chromium is not installed")
+    return playwright.chromium.launch(executable_path=executable, args=[*_FLAGS, *flags])
+
+
+# Playwright keeps an event loop running in this thread, so it is stopped before another module's tests begin.
+@pytest.fixture(scope="module")
+def playwright():
+    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+        yield driver
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    with launch(playwright) as chromium:
+        yield chromium
+
+
+@pytest.fixture
+def new_page(browser):
+    """Opens a page in a fresh profile, given context options. A script error or a CSP breach fails the test."""
+    contexts, faults = [], []
+
+    def open_page(**options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: faults.append(line.text) if "Content Security Policy" in line.text else None)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
