@@ -4,7 +4,7 @@ A worker guesses the true class with a probability called her reliability, other
 and answers her question for that guess.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,11 @@ from crowdcode.core.arrays import Floats
 from crowdcode.core.errors import InvalidInput
 
 DEFAULT_RELIABILITY = 0.7
+
+
+def covariance_range(mean: Floats) -> tuple[Floats, Floats]:
+    """The lowest and the highest covariance that two reliabilities with this mean can have."""
+    return -(np.minimum(mean, 1 - mean) ** 2), mean * (1 - mean)
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ class Crowd:
         if [self.reliability, self.beta, self.spammer_hammer].count(None) < 2:
             raise InvalidInput("crowd", "give only one of reliability, beta and spammer_hammer")
         mean = self.mean_reliability
-        lowest, highest = -(min(mean, 1 - mean) ** 2), mean * (1 - mean)
+        lowest, highest = map(float, covariance_range(np.array(mean)))
         if not lowest - 1e-12 <= self.pair_covariance <= highest + 1e-12:
             raise InvalidInput(
                 "crowd.pair_covariance", f"at mean reliability {mean:g} it lies from {lowest:g} to {highest:g}"
@@ -76,6 +81,34 @@ class Crowd:
         if mix := self.spammer_hammer:
             return mix.hammers * (1 - mix.hammers) * (mix.hammer_reliability - mix.spammer_reliability) ** 2
         return 0.0
+
+    @property
+    def has_common_sources(self) -> bool:
+        """Sources that are all equally reliable tie nobody together."""
+        return self.source_concentration is not None and self.reliability_variance > 0
+
+    @property
+    def is_independent(self) -> bool:
+        return not (self.pair_covariance or self.has_common_sources or (self.copiers and self.copiers.share))
+
+    def averaged(self) -> "Crowd":
+        """Independent workers who are right as often as these, copiers included."""
+        reliability = self.mean_reliability
+        if self.copiers:
+            reliability += self.copiers.share * (self.copiers.reliability - reliability)
+        return Crowd(reliability, missing=self.missing)
+
+    def tasks_per_column(self, max_reoffers: int) -> float:
+        """How many workers are paid for one column of one item, on average, when skipped tasks are offered again."""
+        return sum(self.missing**reoffers for reoffers in range(max_reoffers + 1))
+
+    def reoffered(self, max_reoffers: int) -> "Crowd":
+        """The crowd as the decoder sees it. An answer from a stand-in is independent of the partner's."""
+        return replace(
+            self,
+            missing=self.missing ** (max_reoffers + 1),
+            pair_covariance=self.pair_covariance / self.tasks_per_column(max_reoffers) ** 2,
+        )
 
     def draw_reliabilities(self, rng: np.random.Generator, n: int) -> Floats:
         """Those of `n` independent workers."""

@@ -1,11 +1,12 @@
 """The request for a plan, and the reply."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints
 
 from crowdcode.core.crowd import Copiers, Crowd, SpammerHammer
 from crowdcode.core.planning.limits import MAX_ANSWERS_PER_ITEM
+from crowdcode.core.planning.prediction import Method
 from crowdcode.core.questions import MAX_CLASSES
 from crowdcode.service.schemas import Body, Name
 from crowdcode.service.scheme import SchemeBody
@@ -18,7 +19,6 @@ Money = Annotated[float, Field(gt=0, le=1e12)]
 Fee = Annotated[float, Field(ge=0, le=10)]
 Column = Annotated[str, StringConstraints(pattern=r"^[01]+$", max_length=MAX_CLASSES)]
 Columns = Annotated[list[Column], Field(min_length=1, max_length=MAX_ANSWERS_PER_ITEM)]
-Method = Literal["exact", "simulated"]
 
 
 class SpammerHammerBody(Body):
@@ -109,12 +109,64 @@ class CurvePoint(BaseModel):
     majority_error: float
 
 
+class Cost(BaseModel):
+    """Expected, with fees, and with the tasks that are skipped and offered again."""
+
+    tasks_per_item: float
+    per_item: float | None = Field(description="Null without a price.")
+    total: float | None = Field(description="Null without a price and an item count.")
+
+
+class ConfusedPair(BaseModel):
+    classes: tuple[str, str]
+    distance: int = Field(description="How many of the columns tell them apart.")
+    chance: float = Field(description="That an item of one of them fits the other better.")
+
+
+class QualityBound(BaseModel):
+    """What message passing guarantees on many items, for two classes or ordered ones."""
+
+    quality: float = Field(description="q = E[(2p - 1)^2].")
+    error_bound: float | None = Field(description="At the plan's size; null where the theorem does not hold.")
+    answers_per_item: int | None = Field(description="The size at which the bound meets the target.")
+
+
+class Alternative(BaseModel):
+    """Another way to reach the target, or the best that it can do."""
+
+    answers_per_item: int
+    predicted_error: float
+    target_met: bool
+    cost: Cost
+
+
+class RankedCrowd(Alternative):
+    name: str
+    mean_reliability: float
+    quality: float
+    price_over_quality: float | None = Field(description="Lower is better when workers' reliabilities are learned.")
+
+
+class DirectAlternative(Alternative):
+    cheaper: bool = Field(description="Whether it meets the target for less than the plan costs.")
+
+
 class Plan(BaseModel):
     answers_per_item: int
     columns: list[str]
     questions: list[PlannedQuestion] = Field(description="One for each column, in order.")
     predicted_error: float = Field(description="Under minimum-Hamming decoding.")
     method: Method
-    error_interval: tuple[float, float] = Field(description="95% interval of a simulated error.")
+    error_interval: tuple[float, float] = Field(description="The 95% interval of a simulated error.")
+    target_error: float | None
+    target_met: bool | None = Field(description="False when the given size or the budget falls short of the target.")
     majority_error: float = Field(description="Of as many answers, spent on a vote per bit of the class's number.")
-    curve: list[CurvePoint]
+    majority_method: Method
+    curve: list[CurvePoint] = Field(description="Points other than the plan's own are rougher: to about 7%.")
+    cost: Cost
+    confusions: list[ConfusedPair] = Field(description="The pairs of classes that cause the most errors.")
+    suggested_split: list[str] = Field(description="A new question helps most if it is true of just these classes.")
+    chernoff_bound: float | None = Field(description="For independent workers and at most 64 classes.")
+    quality_bound: QualityBound | None
+    crowds: list[RankedCrowd] = Field(description="The request's crowds, the cheapest that meets the target first.")
+    direct: DirectAlternative | None

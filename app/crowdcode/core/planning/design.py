@@ -1,0 +1,107 @@
+"""Designs codes for a scheme and a crowd. Several searches each put up a code, and the real error model picks one."""
+
+import numpy as np
+
+from crowdcode.core.arrays import Bools
+from crowdcode.core.crowd import Crowd
+from crowdcode.core.planning.algebraic import hadamard_columns
+from crowdcode.core.planning.columns import ColumnSource, Menu, free_columns
+from crowdcode.core.planning.limits import require_codable
+from crowdcode.core.planning.model import equal_shares
+from crowdcode.core.planning.prediction import COMPARING, THOROUGH, Effort, Prediction, predict_error
+from crowdcode.core.planning.rivalry import Rivalry
+from crowdcode.core.planning.search import Growth, anneal, separating_columns, tells_all_apart
+from crowdcode.core.questions import Scheme, code_matrix
+
+_BOLDNESS = (0.75, 0.4)
+"""Tilts to search with, as fractions of a typical column's best. The timid one suits very lopsided columns."""
+
+# Searches are bounded by counted work, never by the clock, so that a plan is the same on every run.
+_ANNEALING_WORK = 2.5e7
+_ANNEALING_WORK_PER_CLASS = 3e5
+_SECOND_OPINION_WORK = 2e9
+_MAX_SWEEPS = 24
+
+
+class Designer:
+    """Its codes use only the scheme's questions, if it has any, and start with the `kept` columns."""
+
+    def __init__(self, scheme: Scheme, crowd: Crowd, kept: Bools | None = None) -> None:
+        require_codable(scheme)
+        self.scheme, self.crowd = scheme, crowd
+        self.n_classes = len(scheme.classes)
+        self.shares = np.array(scheme.shares) if scheme.shares else equal_shares(self.n_classes)
+        kept = np.zeros((self.n_classes, 0), dtype=bool) if kept is None else kept
+        self.n_kept: int = kept.shape[1]
+        self._source = _column_source(scheme)
+        empties = [Rivalry.start(self.shares, crowd, self._source.listed, boldness) for boldness in _BOLDNESS]
+        self._growths = [Growth(self._source, empty, kept) for empty in empties]
+        if not scheme.questions and self.n_classes // 2 <= scheme.max_listed:
+            self._growths.insert(1, Growth(Menu(hadamard_columns(self.n_classes)), empties[0], kept))
+
+    def draft(self, size: int) -> Bools:
+        """A good code at once. Each is a prefix of the next."""
+        return self._growths[0].code(size)
+
+    def design(self, size: int) -> Bools:
+        """The best code that the searches find."""
+        if size <= self.n_kept:
+            return self.draft(size)
+        sweep_work = (size - self.n_kept) * self._source.work
+        n_sweeps = min(int((_ANNEALING_WORK + _ANNEALING_WORK_PER_CLASS * self.n_classes) / sweep_work), _MAX_SWEEPS)
+        finalists = []
+        for growth in self._growths if sweep_work < _SECOND_OPINION_WORK else self._growths[:1]:
+            code = growth.code(size)
+            finalists.append(code)
+            if n_sweeps:
+                finalists.append(anneal(code, growth.rivalry(code), self._source.restarted(), self.n_kept, n_sweeps))
+        finalists = [self._separated(code) for code in finalists]
+        if self.crowd.pair_covariance:
+            finalists += [_partners_alike(code, self.n_kept) for code in finalists]
+        return self._best(finalists)
+
+    def predict(self, code: Bools, effort: Effort = THOROUGH) -> Prediction:
+        return predict_error(code, self.crowd, self.shares, effort)
+
+    def rivalry(self, code: Bools) -> Rivalry:
+        return self._growths[0].rivalry(code)
+
+    def _separated(self, code: Bools) -> Bools:
+        """With its last columns given up to tell all classes apart, if up to half of them can do that.
+
+        A code that cannot name some class at all may have a low error, but nobody wants it.
+        """
+        size = n_staying = code.shape[1]
+        while n_staying >= max(self.n_kept, size // 2):
+            staying = code[:, :n_staying]
+            extra = separating_columns(staying, self._source, size // 2 + 1)
+            if n_staying + len(extra) <= size:
+                return np.column_stack([staying, *extra, code[:, n_staying + len(extra) :]])
+            n_staying = size - len(extra)
+        return code
+
+    def _best(self, finalists: list[Bools]) -> Bools:
+        distinct = list({code.tobytes(): code for code in finalists}.values())
+        if len(distinct) == 1:
+            return distinct[0]
+        return min(distinct, key=lambda code: (not tells_all_apart(code), self.predict(code, COMPARING).error))
+
+
+def _column_source(scheme: Scheme) -> ColumnSource:
+    if not scheme.questions:
+        return free_columns(len(scheme.classes), scheme.max_listed)
+    return Menu(code_matrix(list(dict.fromkeys(question.yes for question in scheme.questions)), len(scheme.classes)))
+
+
+def _partners_alike(code: Bools, n_kept: int) -> Bools:
+    """Reordered so that partners get the same question where possible, which is when their errors can cancel."""
+    start = n_kept + n_kept % 2
+    order = list(range(start))
+    waiting: dict[bytes, int] = {}
+    for position in range(start, code.shape[1]):
+        question = code[:, position].tobytes()
+        if question in waiting:
+            order += [waiting.pop(question), position]
+        else:
+            waiting[question] = position
+    return code[:, order + list(waiting.values())]
