@@ -1,7 +1,11 @@
-from pydantic import BaseModel, Field
+from datetime import datetime
+
+from pydantic import BaseModel, ConfigDict, Field
 
 from crowdcode.formats.labels import Status
+from crowdcode.service.items.schemas import ItemBody
 from crowdcode.service.paging import Page
+from crowdcode.service.schemas import Body, Name
 
 
 class Result(BaseModel):
@@ -14,3 +18,44 @@ class Result(BaseModel):
 
 class ResultPage(Page):
     results: list[Result]
+
+
+class Override(Body):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"label": "Saluki"}]})
+
+    label: Name
+
+
+class Candidate(BaseModel):
+    label: str
+    probability: float
+
+
+class Step(BaseModel):
+    """One answer, and where it left the item."""
+
+    worker: str
+    question: str
+    yes: list[str] | None = Field(description="Null when the worker named a class.")
+    answer: bool | str | None = Field(description="Yes or no, the class that she named, or null for can't tell.")
+    seconds: float | None
+    answered_at: datetime
+    discarded: bool
+    agrees: bool | None = Field(description="With the item's label.")
+    leader: Candidate | None = Field(description="The likeliest class, given the answers up to this one.")
+
+
+class Story(BaseModel):
+    item: ItemBody
+    result: Result
+    candidates: list[Candidate] = Field(description="The likeliest classes by the crowd's answers, the first first.")
+    steps: list[Step] = Field(description="Oldest first.")
+
+
+class ItemToReview(BaseModel):
+    item: ItemBody
+    result: Result
+
+
+class ReviewPage(Page):
+    items: list[ItemToReview]

@@ -1,0 +1,1 @@
+"""A random sample that the manager labels, to measure the real error."""
