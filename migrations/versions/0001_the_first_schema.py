@@ -166,6 +166,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job", "number", name=op.f("pk_items")),
         sa.UniqueConstraint("job", "id", name=op.f("uq_items_job_id")),
     )
+    with op.batch_alter_table("items", schema=None) as batch_op:
+        batch_op.create_index(
+            "ix_items_gold",
+            ["job", "number"],
+            unique=False,
+            sqlite_where=sa.text("gold IS NOT NULL"),
+            postgresql_where=sa.text("gold IS NOT NULL"),
+        )
+
     op.create_table(
         "job_definitions",
         sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),

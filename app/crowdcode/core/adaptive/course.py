@@ -35,12 +35,14 @@ class Balance:
     items: int = 0
     unstarted: int = 0
     doubt: float = 0.0
+    """The expected number of wrong labels. An unstarted item has no label, and counts in full."""
 
     @classmethod
     def of(cls, labels: Labels) -> "Balance":
         counted = ~labels.gold
         unstarted = counted & (labels.answers == 0)
-        return cls(int(counted.sum()), int(unstarted.sum()), float((1 - labels.confidence[counted]).sum()))
+        doubt = np.where(unstarted, 1, 1 - labels.confidence)
+        return cls(int(counted.sum()), int(unstarted.sum()), float(doubt[counted].sum()))
 
     def __add__(self, other: "Balance") -> "Balance":
         return Balance(self.items + other.items, self.unstarted + other.unstarted, self.doubt + other.doubt)
@@ -49,7 +51,7 @@ class Balance:
         return self + Balance(-other.items, -other.unstarted, -other.doubt)
 
     def answers_wanted(self, target_error: float | None) -> float:
-        """How many tasks may be out before the target could be met. An item with no answer has no label."""
+        """How many tasks may be out before the target could be met."""
         if target_error is None:
             return float("inf")
         excess = self.doubt - target_error * self.items
@@ -60,10 +62,13 @@ class Balance:
 @dataclass(frozen=True)
 class Course:
     settled_doubt: float
-    """An item with no more doubt than this wants no answer. It is 1 once the target is met."""
+    """An item with no more doubt than this wants no answer."""
 
     max_answers: int
     """An item that is still in doubt after so many is unresolved."""
+
+    is_over: bool = False
+    """Whether the target is met, or so many items ended unresolved that the rest are not worth paying for."""
 
     missing_share: float = 0.0
     turnover: float = 0.0
@@ -98,14 +103,9 @@ class Course:
             refit_after=n_answers + max(wanted / 3, n_answers / 50, FIRST_BATCH) if goal.target_error else None,
         )
         capped = course.capped(counts)
-        if not wanted or capped[~known].sum() >= max(_FEWEST_TO_DESPAIR, 10 * known.sum()):
-            return replace(course, settled_doubt=1.0)
-        return replace(course, settled_doubt=_settled_doubt(2 * first.settled_doubt, doubt, capped))
-
-    @property
-    def is_over(self) -> bool:
-        """Whether the target is met, or so many items ended unresolved that the rest are not worth paying for."""
-        return self.settled_doubt >= 1
+        hopeless = capped[~known].sum() >= max(_FEWEST_TO_DESPAIR, 10 * known.sum())
+        settled_doubt = _settled_doubt(2 * first.settled_doubt, doubt, capped)
+        return replace(course, settled_doubt=settled_doubt, is_over=bool(hopeless or not wanted))
 
     def capped(self, counts: Counts) -> Bools:
         # Skips weigh less in a crowd that skips a lot, where they say little about the item.

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crowdcode.core.adaptive.questions import Asked
 from crowdcode.core.answers import DIRECT, MISSING, Answers
 from crowdcode.core.arrays import Ints
 from crowdcode.core.decoding import WorkerBelief
+from crowdcode.core.questions import Asked
 
 
 class Lease(NamedTuple):

@@ -7,17 +7,20 @@ from typing import Protocol
 import numpy as np
 
 from crowdcode.core.adaptive.course import Course
-from crowdcode.core.adaptive.history import Counts, History
-from crowdcode.core.adaptive.questions import Asked, Repertoire, information
+from crowdcode.core.adaptive.history import Counts, History, Lease
+from crowdcode.core.adaptive.questions import Repertoire, information
 from crowdcode.core.adaptive.ranking import Places, likely_doubt, place_items
 from crowdcode.core.adaptive.screening import Applicant
 from crowdcode.core.answers import DIRECT, MISSING, Answers
 from crowdcode.core.arrays import Bools, Floats
-from crowdcode.core.decoding import CrowdModel, WorkerBelief
+from crowdcode.core.decoding import CrowdModel, Labels, WorkerBelief
+from crowdcode.core.questions import Asked
 
 # The shares of a batch that are checks (items with a likely label) and gold: for a newcomer, and for anyone else.
 _CHECKS = (0.6, 0.1)
 _GOLD = (0.15, 0.02)
+_CHECK_FLOOR = 3
+_LEAST_CHECKED_DOUBT = 0.03
 _CHANGE_OF_MIND = 0.05
 _REPEAT = 0.5
 
@@ -25,8 +28,10 @@ _REPEAT = 0.5
 class Shelf(Protocol):
     """The items that one worker may still be asked about."""
 
-    def most_urgent(self, limit: int, below: float | None = None) -> list[int]:
-        """By rank, and only those whose doubt and urgency are both `below`, if that is given."""
+    def most_urgent(self, limit: int) -> list[int]: ...
+
+    def most_urgent_between(self, limit: int, least: float, most: float) -> list[int]:
+        """Of the items whose urgency is between these, and whose doubt is below `most` too."""
 
     def gold(self, limit: int) -> list[int]: ...
 
@@ -75,6 +80,11 @@ class Policy:
         posterior = self.model.posterior(history.answers, history.beliefs)
         return self._place(history.answers, posterior, Counts.of(history.answers, history.leases))
 
+    def place_labelled(self, answers: Answers, labels: Labels, leases: Sequence[Lease] = ()) -> Places:
+        """Where any number of items stand that the decoder has labelled."""
+        counts = Counts.of(answers, leases)
+        return place_items(self.course, answers.n_classes, 1 - labels.confidence, labels.gold, counts, self.rng)
+
     def _place(self, answers: Answers, posterior: Floats, counts: Counts) -> Places:
         return place_items(self.course, answers.n_classes, 1 - posterior.max(axis=1), _gold(answers), counts, self.rng)
 
@@ -85,7 +95,8 @@ class Policy:
             return int(size * shares[not worker.is_new] + self.rng.random())
 
         n_checks, n_gold = part(_CHECKS), part(_GOLD)
-        checks = shelf.most_urgent(n_checks, likely_doubt(len(self.model.shares))) if n_checks else []
+        least = max(_CHECK_FLOOR * self.course.settled_doubt, _LEAST_CHECKED_DOUBT)
+        checks = shelf.most_urgent_between(n_checks, least, likely_doubt(len(self.model.shares))) if n_checks else []
         items = list(dict.fromkeys(checks + shelf.most_urgent(size)))
         gold = shelf.gold(n_gold) if n_gold and items else []
         return list(dict.fromkeys(gold + items))[:size]

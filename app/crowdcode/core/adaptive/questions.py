@@ -8,6 +8,7 @@ the true class is listed and `slip` if it is not, so her answer carries the info
 Both rates come from the fitted crowd model. Short lists are therefore chosen only for a crowd that errs less on them.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeAlias
@@ -16,10 +17,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from crowdcode.core.arrays import Floats, Ints
-from crowdcode.core.questions import Scheme
-
-Asked: TypeAlias = int | tuple[int, ...]
-"""The number of one of the manager's questions, or the classes that a composed question lists."""
+from crowdcode.core.questions import Asked, Scheme
 
 Rates: TypeAlias = tuple[Floats, Floats]
 
@@ -46,31 +44,31 @@ class Menu(Protocol):
     def option(self, row: int, question: Asked) -> int | None: ...
 
 
-class Repertoire(Protocol):
+class Repertoire(ABC):
     """What a job may ask."""
 
-    n_listed: Ints
-    standing: Ints | None
+    def __init__(self, n_classes: int, n_listed: Ints, standing: Ints | None) -> None:
+        self.n_listed = n_listed
+        """How many classes each option lists."""
+        self.standing = standing
+        """The options' numbers, if they are the manager's questions."""
+        self.depth = min(n_classes - 1, float(np.log2(n_classes) / entropy(n_listed / n_classes).max()))
+        """Roughly how many answers a faultless worker would need for an item."""
 
+    @abstractmethod
     def menu(self, posterior: Floats, rng: np.random.Generator) -> Menu: ...
-
-
-def depth_of(repertoire: Repertoire, n_classes: int) -> float:
-    """Roughly how many answers a faultless worker would need for an item."""
-    bits = float(np.log2(n_classes))
-    return min(n_classes - 1, bits / float(entropy(repertoire.n_listed / n_classes).max()))
 
 
 def repertoire_of(scheme: Scheme) -> Repertoire:
     return StandingQuestions(scheme) if scheme.questions else ComposedQuestions(scheme)
 
 
-class StandingQuestions:
+class StandingQuestions(Repertoire):
     """The manager's own: every one is considered."""
 
     def __init__(self, scheme: Scheme) -> None:
-        self.n_listed: Ints = np.array([len(question.yes) for question in scheme.questions])
-        self.standing: Ints | None = np.arange(len(scheme.questions))
+        n_listed = np.array([len(question.yes) for question in scheme.questions])
+        super().__init__(len(scheme.classes), n_listed, np.arange(len(n_listed)))
         listed = np.concatenate([question.yes for question in scheme.questions])
         self._lists = csr_array(
             (np.ones(len(listed)), listed, np.append(0, self.n_listed.cumsum())),
@@ -92,14 +90,13 @@ class _StandingMenu:
         return question if isinstance(question, int) else None
 
 
-class ComposedQuestions:
+class ComposedQuestions(Repertoire):
     """Lists of classes, picked by fixed patterns from an item's classes in order of probability."""
 
     def __init__(self, scheme: Scheme) -> None:
         n_classes = len(scheme.classes)
         self._patterns = _patterns(n_classes, min(scheme.max_listed, n_classes - 1))
-        self.n_listed: Ints = np.array([len(pattern) for pattern in self._patterns])
-        self.standing: Ints | None = None
+        super().__init__(n_classes, np.array([len(pattern) for pattern in self._patterns]), None)
         self._options = {pattern: option for option, pattern in enumerate(self._patterns)}
         self._lists = np.zeros((max(pattern[-1] for pattern in self._patterns) + 1, len(self._patterns)))
         for option, pattern in enumerate(self._patterns):

@@ -20,6 +20,7 @@ from crowdcode.core.arrays import Bools, Floats
 
 _OPEN_DOUBT = 0.6
 _LEASE_DISCOUNT = 0.5
+_LEAST_SHARED_URGENCY = 0.02
 _DISPUTED_DOUBT = 0.05
 FATIGUE = 0.0
 
@@ -33,6 +34,8 @@ class Places(NamedTuple):
 
     open: Bools
     unresolved: Bools
+    started: Bools
+    """Whether it has an answer, even a missing one."""
 
 
 def likely_doubt(n_classes: int) -> float:
@@ -49,8 +52,8 @@ def place_items(
     # An item waits behind the unstarted ones while a task is out, as its next question is better chosen afterwards.
     urgency = np.where(counts.leased > 0, np.minimum(urgency, likely) * _LEASE_DISCOUNT**counts.leased, urgency)
     capped = course.capped(counts) & ~gold
-    is_open = ((doubt > course.settled_doubt) | (unanswered & (not course.is_over))) & ~capped & ~gold
-    wanted = is_open & ((counts.leased == 0) | (urgency > course.settled_doubt))
+    is_open = ((doubt > course.settled_doubt) | unanswered) & ~capped & ~gold & (not course.is_over)
+    wanted = is_open & ((counts.leased == 0) | (urgency > max(course.settled_doubt, _LEAST_SHARED_URGENCY)))
     urgency = urgency / (1 + FATIGUE * (counts.answered / course.max_answers) ** 2)
     unresolved = (capped & (doubt > _DISPUTED_DOUBT)) | (unanswered & ~is_open & ~gold)
-    return Places(doubt, np.where(wanted, -urgency, np.nan), is_open, unresolved)
+    return Places(doubt, np.where(wanted, -urgency, np.nan), is_open, unresolved, counts.answered + counts.missing > 0)

@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from crowdcode.core.adaptive.course import Balance, Course, Goal
-from crowdcode.core.adaptive.history import Counts
 from crowdcode.core.adaptive.policy import Policy
-from crowdcode.core.adaptive.questions import Asked, depth_of, repertoire_of
-from crowdcode.core.adaptive.ranking import Places, place_items
+from crowdcode.core.adaptive.questions import repertoire_of
+from crowdcode.core.adaptive.ranking import Places
 from crowdcode.core.adaptive.screening import Applicant, is_dismissed
 from crowdcode.core.arrays import Floats
 from crowdcode.core.crowd import DEFAULT_RELIABILITY
 from crowdcode.core.decoding import CrowdModel, fit
-from crowdcode.core.questions import Scheme
+from crowdcode.core.questions import Asked, Scheme
 from crowdcode.core.simulation.store import Store, WorkerShelf
 
 _GROWTH = 1.25
@@ -59,9 +58,8 @@ class SimulatedJob:
         self._counted = np.ones(n_items, dtype=bool)
         self._counted[list(self.store.gold)] = False
         repertoire = repertoire_of(scheme)
-        self._depth = depth_of(repertoire, len(scheme.classes))
         model = CrowdModel.initial(len(scheme.classes), scheme.shares, reliability)
-        self.policy = Policy(repertoire, model, Course.first(goal, self._depth), np.random.default_rng(seed))
+        self.policy = Policy(repertoire, model, Course.first(goal, repertoire.depth), np.random.default_rng(seed))
         self.refit()
 
     def join(self) -> Member:
@@ -100,7 +98,6 @@ class SimulatedJob:
         member.n_answers += len(tasks)
         member.n_missing += answers.count(None)
         items = [item for item, _ in tasks]
-        self._started[items] = True
         history = self.store.history(items)
         self.store.beliefs.update(self.policy.observe(history, member.number, list(enumerate(q for _, q in tasks))))
         self._save(items, self.policy.place(history))
@@ -122,12 +119,10 @@ class SimulatedJob:
             model, self.labels = fitted.model, fitted.labels
         else:
             self.labels = model.label(answers)
-        course = self.policy.course.after_fit(self.goal, self._depth, answers, self.labels)
+        course = self.policy.course.after_fit(self.goal, self.policy.repertoire.depth, answers, self.labels)
         self.policy = replace(self.policy, model=model, course=course)
         self.store.beliefs.clear()
-        counts = Counts.of(answers, history.leases)
-        doubt = 1 - self.labels.confidence
-        self.places = place_items(course, answers.n_classes, doubt, self.labels.gold, counts, self.policy.rng)
+        self.places = self.policy.place_labelled(answers, self.labels, history.leases)
         self._save(slice(None), self.places)
         self.progress.append((self.store.n_answers, self.labels.estimated_error))
         spent = self.goal.budget is not None and self.store.n_answers >= self.goal.budget
@@ -136,7 +131,11 @@ class SimulatedJob:
     def _refit_if_due(self) -> None:
         fitted = self.progress[-1][0]
         due = min(max(fitted * _GROWTH, fitted + _FEWEST_NEW_ANSWERS), self.policy.course.refit_after or np.inf)
-        if self.store.n_answers >= due or (self.is_waiting and not self.n_leased):
+        if (
+            self.store.n_answers >= due
+            or self._wanted() + self.n_leased <= 0
+            or (self.is_waiting and not self.n_leased)
+        ):
             self.refit()
 
     def _wanted(self) -> float:
@@ -147,4 +146,5 @@ class SimulatedJob:
         return min(balance.answers_wanted(self.goal.target_error), affordable) - self.n_leased
 
     def _save(self, items: Sequence[int] | slice, places: Places) -> None:
-        self.store.doubt[items], self.store.rank[items] = places.doubt, places.rank
+        self.store.doubt[items] = np.where(places.started, places.doubt, 1)
+        self.store.rank[items], self._started[items] = places.rank, places.started

@@ -7,11 +7,10 @@ from itertools import chain
 import numpy as np
 
 from crowdcode.core.adaptive.history import History, Lease
-from crowdcode.core.adaptive.questions import Asked
 from crowdcode.core.answers import MISSING, Answers
-from crowdcode.core.arrays import Floats, Ints
+from crowdcode.core.arrays import Bools, Floats, Ints
 from crowdcode.core.decoding import WorkerBelief
-from crowdcode.core.questions import Scheme
+from crowdcode.core.questions import Asked, Scheme
 
 
 class Store:
@@ -89,9 +88,15 @@ class WorkerShelf:
 
     rng: np.random.Generator
 
-    def most_urgent(self, limit: int, below: float | None = None) -> list[int]:
+    def most_urgent(self, limit: int) -> list[int]:
+        return self._lowest(self.store.rank < 0, limit)
+
+    def most_urgent_between(self, limit: int, least: float, most: float) -> list[int]:
         rank = self.store.rank
-        offered = rank < 0 if below is None else (rank > -below) & (self.store.doubt < below)
+        return self._lowest((rank > -most) & (rank < -least) & (self.store.doubt < most), limit)
+
+    def _lowest(self, offered: Bools, limit: int) -> list[int]:
+        rank = self.store.rank
         items = np.flatnonzero(offered & (self.allowed > 0))
         if len(items) > limit:
             items = items[np.argpartition(rank[items], limit)[:limit]]

@@ -1,7 +1,9 @@
-from sqlalchemy import JSON, Column, Double, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import JSON, Column, Double, Index, Integer, Table, Text, UniqueConstraint, text
 
 from crowdcode.service.database import metadata
 from crowdcode.service.jobs.tables import job_column
+
+_HAS_GOLD = text("gold IS NOT NULL")
 
 # Numbered from 0 within a job, in the order of arrival.
 items = Table(
@@ -17,6 +19,7 @@ items = Table(
     Column("audio_url", Text),
     Column("metadata", JSON(none_as_null=True)),
     UniqueConstraint("job", "id"),
+    Index("ix_items_gold", "job", "number", sqlite_where=_HAS_GOLD, postgresql_where=_HAS_GOLD),
 )
 
 # The queue. Kept apart from the content, since every lease and answer rewrites it. `ItemState` explains the columns.

@@ -1,0 +1,192 @@
+"""The adaptive strategy: the policy of `core.adaptive`, with the database as its memory.
+
+A request re-ranks only its own items, and keeps a running total of the doubt so that the job stops asking as soon as
+the target looks met, however far the refits lag. Only a fit that has seen every answer completes the job.
+"""
+
+from collections.abc import Sequence, Set
+from dataclasses import replace
+from math import isnan, log
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, select, update
+
+from crowdcode.core.adaptive.course import Balance
+from crowdcode.core.adaptive.ranking import Places
+from crowdcode.core.adaptive.screening import Applicant, is_dismissed
+from crowdcode.core.answers import Answers
+from crowdcode.core.decoding import Fit, WorkerBelief
+from crowdcode.service.answers.loading import load_answers
+from crowdcode.service.answers.tasks import Answer, Task
+from crowdcode.service.batches import batched
+from crowdcode.service.items.states import ItemState, all_states, read_states, save_states
+from crowdcode.service.jobs.job import Job
+from crowdcode.service.strategies.adaptive_ledger import Ledger, goal_of, policy_for, repertoire_for, update_ledger
+from crowdcode.service.strategies.adaptive_shelf import WorkerShelf, load_history
+from crowdcode.service.strategies.base import Study
+from crowdcode.service.workers.store import Worker
+from crowdcode.service.workers.tables import workers
+
+# After a refit, an open item is ranked again only if its doubt has moved by this share.
+_NOTABLE_CHANGE = 0.25
+
+_BELIEVERS = select(workers.c.number, workers.c.n_answers).where(
+    workers.c.job == bindparam("job"), workers.c.belief.is_not(None)
+)
+
+
+class Adaptive:
+    def admit(self, db: Connection, job: Job, items: range) -> list[ItemState]:
+        _reopen(job)
+        policy, answers = policy_for(db, job), load_answers(db, job, items)
+        labels = policy.model.label(answers)
+        update_ledger(job, balance=Ledger.of(job).balance + Balance.of(labels))
+        return _states(items, policy.place_labelled(answers, labels))
+
+    def offer(self, db: Connection, job: Job, worker: Worker, size: int) -> list[Task]:
+        policy = policy_for(db, job)
+        belief = WorkerBelief.from_bytes(worker.belief) if worker.belief else policy.model.belief(worker.number)
+        applicant = Applicant(worker.number, belief, worker.n_answers, worker.n_missing)
+        worker.dismissed = is_dismissed(policy.model, policy.course, applicant)
+        size = int(min(size, _answers_wanted(job) - job.n_leased))
+        if worker.dismissed or size <= 0:
+            return []
+        shelf = WorkerShelf(db, job, worker, has_gold=Ledger.of(job).balance.items < job.n_items)
+        if not (batch := policy.choose(shelf, applicant, size)):
+            return []
+        _save(db, job, batch.items, batch.places)
+        return [Task(item, asked) for item, asked in batch.tasks]
+
+    def take_answers(self, db: Connection, job: Job, worker: Worker, answers: Sequence[Answer]) -> None:
+        policy = policy_for(db, job)
+        for part in batched(answers, 250):
+            items = sorted({answer.task.item for answer in part})
+            rows = {item: row for row, item in enumerate(items)}
+            history = load_history(db, job, items)
+            if worker.belief:
+                history = replace(
+                    history, beliefs={**history.beliefs, worker.number: WorkerBelief.from_bytes(worker.belief)}
+                )
+            learned = policy.observe(history, worker.number, {(rows[task.item], task.asked) for task, *_ in part})
+            if worker.number in learned:
+                worker.belief = learned[worker.number].to_bytes()
+            places = policy.place(replace(history, beliefs={**history.beliefs, **learned}))
+            before = _save(db, job, items, places)
+            change = _change_of_balance(before, places, history.answers)
+            update_ledger(job, balance=Ledger.of(job).balance + change)
+
+    def review(self, db: Connection, job: Job, items: Sequence[int]) -> None:
+        if items := sorted(set(items)):
+            _save(db, job, items, policy_for(db, job).place(load_history(db, job, items)))
+
+    def reconsider(self, db: Connection, job: Job, changed: Set[str]) -> None:
+        if changed & {"target_error", "budget"} and job.n_items:
+            update_ledger(job, finished=False, outdated=True)
+            job.revision += 1
+
+    def study_fit(self, db: Connection, seen: Job, answers: Answers, fit: Fit) -> Study:
+        then = Ledger.of(seen)
+        course = then.course.after_fit(goal_of(seen), repertoire_for(seen).depth, answers, fit.labels)
+        balance = Balance.of(fit.labels)
+        places = replace(policy_for(db, seen), course=course).place_labelled(answers, fit.labels)
+        fitted_answers = np.bincount(answers.worker, minlength=seen.n_workers)
+
+        def adopt(db: Connection, job: Job) -> None:
+            if job.revision == seen.revision:
+                update_ledger(job, course=course, balance=balance, outdated=False)
+            else:
+                now = Ledger.of(job)
+                going_on = course if now.course.is_over else replace(course, is_over=False)
+                update_ledger(job, course=going_on, balance=now.balance + balance - then.balance)
+                if job.target_error == seen.target_error and job.budget == seen.budget:
+                    update_ledger(job, outdated=False)
+            _forget_beliefs(db, job, fitted_answers.tolist())
+
+        stored_and_fitted = zip(all_states(db, seen), _states(range(seen.n_items), places), strict=False)
+        return Study(adopt, [new.item for old, new in stored_and_fitted if _is_stale(old, new)])
+
+    def conclude_fit(self, db: Connection, job: Job) -> None:
+        ledger = Ledger.of(job)
+        decided = job.is_fitted or ledger.finished or (ledger.course.is_over and not ledger.outdated)
+        update_ledger(job, finished=decided and not job.n_open_items)
+
+    def is_finished(self, job: Job) -> bool:
+        return not job.n_open_items and Ledger.of(job).finished
+
+    def is_waiting(self, job: Job) -> bool:
+        return _answers_wanted(job) <= job.n_leased
+
+    def needs_refit(self, job: Job) -> bool:
+        ledger = Ledger.of(job)
+        due = ledger.course.refit_after is not None and job.n_answers >= ledger.course.refit_after
+        return due or ledger.outdated or not job.n_open_items or not _answers_wanted(job)
+
+    def progress(self, job: Job) -> float:
+        """Midway between the share of the doubt removed and the share of its orders of magnitude."""
+        balance, start = Ledger.of(job).balance, 1 - 1 / job.definition.n_classes
+        if job.target_error is None or job.target_error >= start or not balance.items:
+            return 0.0
+        error = min(start, max(job.target_error, balance.doubt / balance.items))
+        return ((start - error) / (start - job.target_error) + log(start / error) / log(start / job.target_error)) / 2
+
+
+def _answers_wanted(job: Job) -> float:
+    return Ledger.of(job).balance.answers_wanted(job.target_error)
+
+
+def _reopen(job: Job) -> None:
+    update_ledger(job, course=replace(Ledger.of(job).course, is_over=False), finished=False)
+
+
+def _states(items: Sequence[int], places: Places) -> list[ItemState]:
+    return [
+        ItemState(
+            item,
+            "open" if is_open else "unresolved" if unresolved else "done",
+            None if isnan(rank) else rank,
+            doubt if started else None,
+        )
+        for item, doubt, rank, is_open, unresolved, started in zip(
+            items, *(part.tolist() for part in places), strict=True
+        )
+    ]
+
+
+def _save(db: Connection, job: Job, items: Sequence[int], places: Places) -> list[ItemState]:
+    """Returns the states that these ascending items had before."""
+    before = sorted(read_states(db, job, items))
+    save_states(db, job, before, _states(items, places))
+    return before
+
+
+def _change_of_balance(before: Sequence[ItemState], places: Places, answers: Answers) -> Balance:
+    change = Balance()
+    for row, (old, doubt) in enumerate(zip(before, places.doubt.tolist(), strict=True)):
+        if row not in answers.gold:
+            was = 1.0 if old.doubt is None else old.doubt
+            change += Balance(0, -(old.doubt is None), doubt - was)
+    return change
+
+
+def _is_stale(old: ItemState, new: ItemState) -> bool:
+    if old.status != new.status:
+        return True
+    if new.status != "open" or old.doubt is None or new.doubt is None:
+        return False
+    return abs(new.doubt - old.doubt) > _NOTABLE_CHANGE * min(new.doubt, old.doubt)
+
+
+def _forget_beliefs(db: Connection, job: Job, fitted_answers: list[int]) -> None:
+    """The fit knows better about everyone who gave most of her answers before it."""
+    known = [
+        number
+        for number, n_answers in db.execute(_BELIEVERS, {"job": job.number}).all()
+        if number < len(fitted_answers) and 2 * fitted_answers[number] > n_answers
+    ]
+    for numbers in batched(known):
+        db.execute(
+            update(workers).where(workers.c.job == job.number, workers.c.number.in_(numbers)).values(belief=None)
+        )
+
+
+STRATEGY = Adaptive()

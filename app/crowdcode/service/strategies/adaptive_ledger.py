@@ -1,0 +1,56 @@
+"""The few numbers that an adaptive job keeps on its row, and the policy that they stand for."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+from weakref import finalize
+
+import numpy as np
+from sqlalchemy import Connection
+
+from crowdcode.core.adaptive.course import Balance, Course, Goal
+from crowdcode.core.adaptive.policy import Policy
+from crowdcode.core.adaptive.questions import Repertoire, repertoire_of
+from crowdcode.service.fits.store import latest_model
+from crowdcode.service.jobs.job import Job
+
+_rng = np.random.default_rng()
+_repertoires: dict[int, Repertoire] = {}
+
+
+@dataclass(frozen=True)
+class Ledger:
+    course: Course
+    balance: Balance
+    finished: bool = False
+    """Whether a fit that saw every answer left no item open."""
+
+    outdated: bool = False
+    """Whether the goal has changed since the course was set."""
+
+    @classmethod
+    def of(cls, job: Job) -> "Ledger":
+        if not (state := job.strategy_state):
+            return cls(Course.first(goal_of(job), repertoire_for(job).depth), Balance())
+        return cls(**{**state, "course": Course(**state["course"]), "balance": Balance(**state["balance"])})
+
+
+def update_ledger(job: Job, **changes: Any) -> None:
+    ledger = replace(Ledger.of(job), **changes)
+    job.strategy_state = {**vars(ledger), "course": vars(ledger.course), "balance": vars(ledger.balance)}
+
+
+def goal_of(job: Job) -> Goal:
+    return Goal(job.target_error, job.budget and job.budget + job.n_answers - job.spent)
+
+
+def repertoire_for(job: Job) -> Repertoire:
+    """Built once, and kept for as long as this process keeps the job's definition."""
+    scheme = job.definition.scheme
+    if id(scheme) not in _repertoires:
+        _repertoires[id(scheme)] = repertoire_of(scheme)
+        finalize(scheme, _repertoires.pop, id(scheme), None)
+    return _repertoires[id(scheme)]
+
+
+def policy_for(db: Connection, job: Job) -> Policy:
+    return Policy(repertoire_for(job), latest_model(db, job), Ledger.of(job).course, _rng)
