@@ -1,0 +1,19 @@
+"""The list of jobs."""
+
+from fastapi import Response
+
+from crowdcode.service.jobs.watching import list_jobs
+from crowdcode.service.paging import Cursor
+from crowdcode.web.dashboard.routing import page_router
+from crowdcode.web.dashboard.visits import Viewing
+
+router = page_router()
+
+_PAGE_SIZE = 25
+
+
+@router.get("/")
+def jobs_page(visit: Viewing, cursor: Cursor = 0) -> Response:
+    manager = None if visit.caller.is_admin else visit.caller.manager
+    page = list_jobs(visit.database, manager, visit.public_url, cursor, _PAGE_SIZE)
+    return visit.page("jobs.html", page=page, cursor=cursor)

@@ -1,0 +1,79 @@
+"""Numbers and times as people read them. Templates use these as filters."""
+
+import math
+import re
+from datetime import UTC, datetime
+from decimal import Decimal
+
+NOTHING = "–"
+
+_UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
+_API_FIELD = re.compile(r"[a-z_]+(\.[0-9]{1,9}(\.[a-z_]+)*)?|crowd\.[a-z_]+")
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return NOTHING
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 1):g}"
+
+
+def compact(value: float) -> str:
+    for suffix, size in (("B", 1e9), ("M", 1e6), ("k", 1e3)):
+        if value >= size:
+            return f"{value / size:.3g}{suffix}"
+    return f"{value:.3g}"
+
+
+def percent(share: float | None) -> str:
+    """Rounding never turns a doubt into a certainty: only 0 and 1 are shown as 0% and 100%."""
+    if share is None:
+        return NOTHING
+    if 0 < share < 1e-6:
+        return "<0.0001%"
+    if 0.999 < share < 1:
+        return ">99.9%"
+    decimals = 1 if share == 0 or share >= 0.01 else 1 - math.floor(math.log10(abs(100 * share)))
+    return f"{100 * share:.{decimals}f}".rstrip("0").rstrip(".") + "%"
+
+
+def whole_percent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def counted(count: float, noun: str, plural: str | None = None) -> str:
+    return f"{number(count)} {noun if count == 1 else plural or noun + 's'}"
+
+
+def money(amount: Decimal | float | str | None, currency: str | None = None) -> str:
+    if amount is None:
+        return NOTHING
+    exact = Decimal(str(amount)).normalize()
+    text = f"{exact:,.2f}" if exact == round(exact, 2) else f"{exact:,f}"
+    return f"{text} {currency}" if currency else text
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return NOTHING
+    unit, size = next((pair for pair in _UNITS if seconds >= 1.5 * pair[1]), _UNITS[-1])
+    return counted(max(1, round(seconds / size)), unit)
+
+
+def ago(moment: datetime | float) -> str:
+    seconds = datetime.now(UTC).timestamp() - (moment.timestamp() if isinstance(moment, datetime) else moment)
+    return "just now" if seconds < 10 else f"{duration(seconds)} ago"
+
+
+def listed(names: list[str], most: int = 8) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def field_name(field: str) -> str:
+    """`items.3.gold` as "Items, number 4, gold". A place in a file is left as it is."""
+    if not _API_FIELD.fullmatch(field):
+        return field
+    steps = (f"number {int(step) + 1}" if step.isdigit() else step.replace("_", " ") for step in field.split("."))
+    return ", ".join(steps).capitalize()
+
+
+FILTERS = {f.__name__: f for f in (number, percent, whole_percent, counted, money, duration, ago, listed, field_name)}
