@@ -99,7 +99,7 @@ def errors(client: Client, recording: Recording, code: Sequence[str], seed: int)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", type=Path)
-    parser.add_argument("--runs", type=int, default=5, help="how many orders of arrival to average over")
+    parser.add_argument("--runs", type=int, default=5, help="orders of arrival to average each small snow set over")
     arguments = parser.parse_args()
 
     rows = []
@@ -107,7 +107,9 @@ def main() -> None:
         for name in (*TABLE_I, "dog"):
             recording = load(arguments.sets / name, eighth if name in TABLE_I else str)
             code = CODE_18 if name in TABLE_I else CODE_16
-            runs = [errors(local.client, recording, code, seed) for seed in range(arguments.runs)]
+            runs = [
+                errors(local.client, recording, code, seed) for seed in range(arguments.runs if name in TABLE_I else 1)
+            ]
             majority, *coded = map(_mean_and_error, zip(*runs, strict=True))
             paper_code, paper_majority = (f"{error:.2f}" for error in TABLE_I[name]) if name in TABLE_I else "--"
             rows.append((name, paper_majority, majority, paper_code, *coded))

@@ -102,7 +102,7 @@ def test_mturk_slots_pair_by_number():
 
 
 def test_every_input_of_a_slot_names_its_item():
-    header = "Input.claim1,Input.verdict1,Input.claim2,Input.verdict2,Input.fake_qc,Answer.verdict1,Answer.verdict2,Answer.fake_qc"
+    header = "Input.claim1,Input.fit1,Input.claim2,Input.fit2,Input.fake_qc,Answer.fit1,Answer.fit2,Answer.fake_qc"
     file = answers_in(f"{MTURK}{header}\nh,w,,,a,true,b,true,c,right,wrong,wrong\n")
 
     assert votes(file) == [("a|true", "w", "right"), ("b|true", "w", "wrong")]
