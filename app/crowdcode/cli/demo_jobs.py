@@ -20,9 +20,6 @@ _SENTENCES = (
     "A postcard that shows {}.",
     "A stamp with {} on it.",
     "An oil painting of {}.",
-    "A jigsaw puzzle of {}.",
-    "A poster of {}.",
-    "A pencil sketch of {}.",
 )
 _QUESTIONS = {
     "Does it show an animal?": ["bird", "fish", "insect", "mammal"],
@@ -35,6 +32,7 @@ _ITEMS_FOR_A_PERSON = 12
 
 CLASSES = list(_THINGS)
 TARGET_ERROR = 0.05
+CROWD = "fair"
 
 
 def _items() -> tuple[list[dict[str, str]], dict[str, str]]:
@@ -54,7 +52,7 @@ ITEMS, TRUTH = _items()
 def simulated_job(strategy: str) -> dict[str, Any]:
     job = {"name": f"Picture cards, {strategy}", "classes": CLASSES, "items": ITEMS, "target_error": TARGET_ERROR}
     # A fixed code is sized for a crowd, so it is told the true one. An adaptive job finds out for itself.
-    crowd = {"crowd": {"spammer_hammer": {"hammers": 0.6, "hammer_reliability": 0.95}}} if strategy == "fixed" else {}
+    crowd = {"crowd": {"beta": [4, 2]}} if strategy == "fixed" else {}
     return job | crowd | {"strategy": strategy}
 
 

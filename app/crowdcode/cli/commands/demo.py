@@ -38,18 +38,16 @@ def demo(
 
 
 def _compare_strategies(client: "Client") -> None:
-    from crowdcode.cli.demo_jobs import CLASSES, ITEMS, TARGET_ERROR, TRUTH, simulated_job
+    from crowdcode.cli.demo_jobs import CLASSES, CROWD, ITEMS, TARGET_ERROR, TRUTH, simulated_job
     from crowdcode.cli.rehearsal import Rehearsal, print_scores, scores
     from crowdcode.core.simulation.crowds import named_crowd
 
     typer.echo(
         f"Sorting {len(ITEMS)} cards into {len(CLASSES)} classes by yes/no questions, for {TARGET_ERROR:.0%} error."
     )
-    typer.echo("The crowd is simulated: 60% of workers are right on 95% of cards, and the rest guess.\n")
+    typer.echo("The crowd is simulated: workers differ, and on average they get two cards in three right.\n")
     fixed, adaptive = (
-        Rehearsal(
-            client, client.create_job(**simulated_job(strategy)), named_crowd("hammers", len(CLASSES)), TRUTH
-        ).run()
+        Rehearsal(client, client.create_job(**simulated_job(strategy)), named_crowd(CROWD, len(CLASSES)), TRUTH).run()
         for strategy in ("fixed", "adaptive")
     )
     typer.echo()
