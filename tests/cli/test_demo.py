@@ -16,12 +16,14 @@ def test_the_demo_shows_the_saving_and_leaves_a_job_for_a_person(tmp_path, monke
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, encoding="utf-8", cwd=tmp_path) as demo:
         try:
             said = ""
-            while "Ctrl-C" not in said and (line := demo.stdout.readline()):
+            while "dashboard" not in said and (line := demo.stdout.readline()):
                 said += line
             url, key = re.search(r"CROWDCODE_URL=(\S+) CROWDCODE_KEY=(\S+)", said).groups()
             with Client(url, key, transport=httpx.HTTPTransport()) as client:
                 yours, adaptive, fixed = client.jobs()
                 task = client.request_assignment(yours.id, "me").tasks[0]
+            with httpx.Client(trust_env=False) as browser:
+                signed_in = browser.get(said.split()[-1])
         finally:
             demo.send_signal(signal.SIGTERM)
 
@@ -39,6 +41,7 @@ def test_the_demo_shows_the_saving_and_leaves_a_job_for_a_person(tmp_path, monke
     assert (fixed.status, adaptive.status, yours.status) == ("complete", "complete", "open")
     assert adaptive.answers < fixed.answers / 2
     assert yours.worker_url in said
+    assert not signed_in.is_error
     assert task.question.text.startswith("Does it show")
     assert (demo.returncode, list(tmp_path.iterdir())) == (0, [])
 

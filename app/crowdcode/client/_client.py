@@ -107,6 +107,10 @@ class Client(Session):
     def revoke_key(self, key_id: str) -> None:
         self.request("DELETE", _path("admin", "keys", key_id))
 
+    def sign_in_link(self, to: str = "/") -> str:
+        """A link that opens that page of the dashboard with this key's permissions: once, and only for a few minutes."""
+        return str(self.request("POST", "/v1/sign-in-links", params={"to": to}, repeat="safe")["url"])
+
     def _upload(self, path: str, file: Path, **params: Any) -> Any:
         return self.request("POST", path, params={"name": file.name, **params}, file=file, repeat="keyed")
 

@@ -23,18 +23,18 @@ def demo(
     from crowdcode.cli.local_service import local_service
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the database is removed either way
-    with local_service(port) as local:
+    with suppress(KeyboardInterrupt), local_service(port) as local:
         _compare_strategies(local.client)
         yours = local.client.create_job(**job_for_a_person())
-        typer.echo(f"\nAnswer some questions yourself: {yours.worker_url}")
-        typer.echo(f"Use the CLI:                    export CROWDCODE_URL={local.url} CROWDCODE_KEY={local.key}")
         if exit_after:
-            typer.echo("These work only while the demo runs: leave out --exit to keep it running.")
-            return
-        typer.echo("Ctrl-C stops the demo and deletes its data.")
-        with suppress(KeyboardInterrupt):
-            while True:
-                time.sleep(60)
+            typer.echo("\nThe demo stops here. Without --exit it keeps serving, and these work:")
+        else:
+            typer.echo("\nThe demo keeps serving until Ctrl-C, which also deletes its data.")
+        typer.echo(f"  Use the CLI:         export CROWDCODE_URL={local.url} CROWDCODE_KEY={local.key}")
+        typer.echo(f"  Answer as a worker:  {yours.worker_url}")
+        typer.echo(f"  Open the dashboard:  {local.client.sign_in_link()}")
+        while not exit_after:
+            time.sleep(60)
 
 
 def _compare_strategies(client: "Client") -> None:
