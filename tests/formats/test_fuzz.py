@@ -98,6 +98,24 @@ SAMPLES = [
 ]
 
 
+WIDE = [f"Answer.{number}" for number in range(5_000)]
+PACKED = "WorkerId,Input.id,Answer.taskAnswers\n" + "".join(f'w,1,"[{{""{name}"": 1}}]"\n' for name in WIDE)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", ",".join(["HITId", "WorkerId", *WIDE]) + "\nh" * 50_000),
+        ("a.jsonl", json.dumps(dict.fromkeys(["WorkerId", *WIDE])) + "{}" * 50_000),
+        ("a.csv", PACKED),
+    ],
+    ids=["short rows", "empty records", "packed answers"],
+)
+def test_a_small_file_cannot_become_a_vast_table(name, text):
+    with pytest.raises(InvalidInput, match=r"far shorter|in common"):
+        read_answers(stream(text), name)
+
+
 @pytest.mark.parametrize(("check", "name", "sample"), SAMPLES, ids=[name for _, name, _ in SAMPLES])
 def test_any_bytes_give_a_result_or_a_message(check, name, sample, tmp_path):
     rng = random.Random(name)

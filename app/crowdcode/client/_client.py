@@ -108,7 +108,7 @@ class Client(Session):
         self.request("DELETE", _path("admin", "keys", key_id))
 
     def sign_in_link(self, to: str = "/") -> str:
-        """A link that opens that page of the dashboard with this key's permissions: once, and only for a few minutes."""
+        """A link that opens that page of the dashboard with this key's permissions: once, and only for minutes."""
         return str(self.request("POST", "/v1/sign-in-links", params={"to": to}, repeat="safe")["url"])
 
     def _upload(self, path: str, file: Path, **params: Any) -> Any:

@@ -15,6 +15,8 @@ _SEPARATORS = ",\t;|"
 _NO_SEPARATOR = "\x1f"
 _FENCE = "```"
 _SAMPLE_LINES = 200
+_SPARSE_ALLOWANCE = 1_000_000
+_MOST_CELLS_PER_GIVEN = 50
 _ROWS_PER_CHUNK = 1_000
 
 # Apostrophes are part of the pattern so that text which already starts with one survives the round trip.
@@ -36,6 +38,11 @@ def column_key(name: str) -> str:
 def truth(cell: str) -> bool | None:
     """A yes or a no however it is spelt, and None for anything else."""
     return _TRUTHS.get(cell.lower())
+
+
+def is_too_sparse(cells: int, given: int) -> bool:
+    """Whether filling out short rows would make a small file into a vast table."""
+    return cells > _SPARSE_ALLOWANCE + _MOST_CELLS_PER_GIVEN * given
 
 
 class Rows:
@@ -80,6 +87,7 @@ class Table(Rows):
         layout = max(layouts, key=lambda layout: layout.merit)
         super().__init__(file.name, layout.header, ())
         self._lines_above = layout.lines_above
+        self._fitted_rows = self._fitted_cells = 0
         self._reader = csv.reader(
             chain(sample[layout.lines_above :], lines), delimiter=layout.separator, skipinitialspace=True, strict=True
         )
@@ -112,6 +120,10 @@ class Table(Rows):
             raise self.error(
                 f"{len(_trim(cells))} cells under a header of {width}. Put quotes around text that holds the separator"
             )
+        self._fitted_rows += 1
+        self._fitted_cells += len(cells)
+        if is_too_sparse(self._fitted_rows * width, self._fitted_cells):
+            raise self.error(f"the rows are far shorter than the header of {width:,} columns")
         return cells[:width] + [""] * (width - len(cells))
 
 

@@ -67,6 +67,11 @@ def _answers(rows: Rows, collector: Collector, items: list[int], question: int |
     label = _position(rows, "label", collector.options.label, _LABEL)
     if len({*items, worker, label}) < len(items) + 2:
         raise InvalidInput(rows.name, "the item, the worker and the label must be different columns")
+    if [rows.keys[at] for at in (*items, worker, label)] != ["task", "worker", "label"]:
+        item_names, worker_name, label_name = [rows.header[at] for at in items], rows.header[worker], rows.header[label]
+        collector.account.notes.append(
+            f"The item is in {name_some(item_names)}, the worker in {worker_name!r} and the label in {label_name!r}."
+        )
     time, status, gold = rows.find(*_TIME), rows.find("status"), rows.find("gold", "gold_label")
     item_of: Callable[[Sequence[str]], str] = (
         itemgetter(items[0]) if len(items) == 1 else lambda row: "|".join(row[at] for at in items)

@@ -11,14 +11,13 @@ from crowdcode.formats.answers.collector import Collector, only_choice
 from crowdcode.formats.answers.columns import Column, Columns, json_cell, objects
 from crowdcode.formats.answers.options import choose, item_inputs, join_columns, require_one_per_item
 from crowdcode.formats.documents import as_cell
-from crowdcode.formats.tables import Rows, column_key
+from crowdcode.formats.tables import Rows, column_key, is_too_sparse
 
 NAME = "MTurk results"
 COLUMNS = ("hitid", "workerid", "assignmentid", "assignmentstatus", "submittime")
 
 _CONTROL = re.compile(r"(?:^|[\W_])(?:check|control|ctrl|gold|attention|qc)(?:$|[\W_\d])(.*)", re.IGNORECASE)
 _NUMBERED = re.compile(r"(.*?)[\W_]?([0-9]{1,6})")
-_MAX_FIELDS = 2_000
 
 Labels = Sequence[str | None]
 
@@ -66,6 +65,7 @@ def _flattened(file: str, answers: dict[str, Column]) -> dict[str, Column]:
     if packed is None:
         return answers
     cells = answers.pop(packed)
+    characters = sum(map(len, cells))
     spread: dict[str, list[str]] = defaultdict(lambda: [""] * len(cells))
     for row, cell in enumerate(cells):
         forms = json_cell(cell)
@@ -73,8 +73,8 @@ def _flattened(file: str, answers: dict[str, Column]) -> dict[str, Column]:
             raise InvalidInput(file, f"Answer.taskAnswers is not a JSON list in row {row + 1}: {cell[:60]!r}")
         for name, value in chain.from_iterable(map(_form_cells, objects(forms))):
             spread[name][row] = value
-            if len(spread) > _MAX_FIELDS:
-                raise InvalidInput(file, f"Answer.taskAnswers has more than {_MAX_FIELDS:,} fields")
+            if is_too_sparse(len(spread) * len(cells), characters):
+                raise InvalidInput(file, "the rows of Answer.taskAnswers have few fields in common")
     return answers | spread
 
 

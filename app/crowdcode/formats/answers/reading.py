@@ -1,6 +1,6 @@
 """Recognises the format of a file of answers, and hands it to its reader."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, BinaryIO, Protocol
 
@@ -10,11 +10,10 @@ from crowdcode.formats.answers.collector import Collector
 from crowdcode.formats.answers.options import ReadOptions
 from crowdcode.formats.answers.result import AnswerFile
 from crowdcode.formats.documents import JsonRecords, as_cell
-from crowdcode.formats.tables import Rows, Table, column_key
+from crowdcode.formats.tables import Rows, Table, column_key, is_too_sparse
 from crowdcode.formats.text import TextFile
 
 _RECORDS_FOR_HEADER = 1_000
-_MAX_JSON_COLUMNS = 1_000
 
 
 class _Format(Protocol):
@@ -63,6 +62,13 @@ def read_rows(rows: Rows, options: ReadOptions) -> AnswerFile:
 
 def _as_rows(name: str, first: list[dict[str, Any]], rest: Iterable[Mapping[str, Any]]) -> Rows:
     header = list(dict.fromkeys(chain.from_iterable(first)))
-    if len(header) > _MAX_JSON_COLUMNS:
-        raise InvalidInput(name, f"the records have more than {_MAX_JSON_COLUMNS:,} different keys")
-    return Rows(name, header, ([as_cell(record.get(key)) for key in header] for record in chain(first, rest)))
+
+    def rows() -> Iterator[list[str]]:
+        given = 0
+        for count, record in enumerate(chain(first, rest), start=1):
+            given += len(record)
+            if is_too_sparse(count * len(header), given):
+                raise InvalidInput(name, "the records have few keys in common")
+            yield [as_cell(record.get(key)) for key in header]
+
+    return Rows(name, header, rows())
