@@ -12,6 +12,7 @@ from crowdcode.core.errors import InvalidInput, name_some
 from crowdcode.formats.text import MAX_RECORD, TextFile
 
 MAX_DEPTH = 64
+MAX_YAML = 2_000_000
 _MAX_ALIASED_VALUES = 200_000
 
 _SPACE = re.compile(r"\s*")
@@ -68,6 +69,8 @@ class _YamlValues:
         self._values_left = _MAX_ALIASED_VALUES
 
     def read(self, text: str) -> Any:
+        if len(text) > MAX_YAML:
+            raise ValueError(f"YAML is limited to {MAX_YAML:,} characters. Use JSON, or a separate file of items")
         self._values_left += len(text)
         root = yaml.compose(text, yaml.BaseLoader)
         return root and self._value(root)

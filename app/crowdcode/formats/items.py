@@ -23,7 +23,7 @@ _FIELD_NAMES = {
 }
 _KNOWN = {key for keys in _FIELD_NAMES.values() for key in keys}
 _CONTENT = ("text", "image_url", "audio_url")
-_PRIOR_COLUMN = re.compile(r"prior\s*[:.]\s*(.+)", re.IGNORECASE)
+_PRIOR_COLUMN = re.compile(r"prior\s*[:.]\s*(.+)", re.IGNORECASE | re.DOTALL)
 
 
 def read_items(stream: BinaryIO, name: str) -> Iterator[dict[str, Any]]:
