@@ -37,7 +37,7 @@ class Menu:
 
     def __init__(self, columns: Bools) -> None:
         n_classes, n_columns = columns.shape
-        self._columns = columns
+        self.columns = columns
         self._numeric = np.asfortranarray(columns, dtype=float)
         self._shortlist = min(n_columns, max(8, int(_PRODUCTS_PER_CHOICE / n_classes**2)))
         self._last_log_gains = np.full(n_columns, np.inf)
@@ -52,7 +52,7 @@ class Menu:
         gains = rivalry.gains(self._numeric[:, judged])
         if self._shortlist < len(self._last_log_gains):
             self._last_log_gains[judged] = np.log(gains.clip(min=1e-300)) + rivalry.log_scale
-        return self._columns[:, judged[np.argmax(_blurred(gains, rng, noise))]]
+        return self.columns[:, judged[np.argmax(_blurred(gains, rng, noise))]]
 
     def restarted(self) -> "Menu":
         menu = copy.copy(self)

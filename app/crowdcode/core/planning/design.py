@@ -6,11 +6,12 @@ from crowdcode.core.arrays import Bools
 from crowdcode.core.crowd import Crowd
 from crowdcode.core.planning.algebraic import hadamard_columns
 from crowdcode.core.planning.columns import ColumnSource, Menu, free_columns
+from crowdcode.core.planning.enumeration import Enumeration
 from crowdcode.core.planning.limits import require_codable
-from crowdcode.core.planning.model import equal_shares
+from crowdcode.core.planning.model import AnswerModel, equal_shares
 from crowdcode.core.planning.prediction import COMPARING, THOROUGH, Effort, Prediction, predict_error
 from crowdcode.core.planning.rivalry import Rivalry
-from crowdcode.core.planning.search import Growth, anneal, separating_columns, tells_all_apart
+from crowdcode.core.planning.search import Growth, anneal, replace_columns, separating_columns, tells_all_apart
 from crowdcode.core.questions import Scheme, code_matrix
 
 _BOLDNESS = (0.75, 0.4)
@@ -21,6 +22,9 @@ _ANNEALING_WORK = 2.5e7
 _ANNEALING_WORK_PER_CLASS = 3e5
 _SECOND_OPINION_WORK = 2e9
 _MAX_SWEEPS = 24
+_POLISHING_WORK = 6e7
+_WORK_PER_TRIAL = 4e5
+_SHORT_MENU = 32
 
 
 class Designer:
@@ -58,7 +62,7 @@ class Designer:
         finalists = [self._separated(code) for code in finalists]
         if self.crowd.pair_covariance:
             finalists += [_partners_alike(code, self.n_kept) for code in finalists]
-        return self._best(finalists)
+        return self._polished(self._best(finalists))
 
     def predict(self, code: Bools, effort: Effort = THOROUGH) -> Prediction:
         return predict_error(code, self.crowd, self.shares, effort)
@@ -79,6 +83,24 @@ class Designer:
                 return np.column_stack([staying, *extra, code[:, n_staying + len(extra) :]])
             n_staying = size - len(extra)
         return code
+
+    def _polished(self, code: Bools) -> Bools:
+        """Improved on its exact error, where that is cheap."""
+
+        def enumeration(code: Bools) -> Enumeration:
+            return Enumeration(AnswerModel(code, self.crowd, self.shares))
+
+        n_trials = int(_POLISHING_WORK / (_WORK_PER_TRIAL + 2 * enumeration(code).work))
+        if n_trials < 10:
+            return code
+        menu = self._source.columns if isinstance(self._source, Menu) else None
+        alternatives = menu if menu is not None and menu.shape[1] <= _SHORT_MENU else np.unique(code, axis=1)
+
+        def error_of(trial: Bools) -> float:
+            exact = enumeration(trial)
+            return exact.error() if exact.work < _POLISHING_WORK / 10 else 1.0
+
+        return replace_columns(code, alternatives, error_of, self.n_kept, n_trials)
 
     def _best(self, finalists: list[Bools]) -> Bools:
         distinct = list({code.tobytes(): code for code in finalists}.values())

@@ -1,6 +1,8 @@
 """The searches for a code: greedy growth, cyclic column replacement and simulated annealing."""
 
+import itertools
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -64,6 +66,29 @@ def anneal(code: Bools, rivalry: Rivalry, source: ColumnSource, n_kept: int, n_s
         if not warmth and math.isclose(before, current, abs_tol=1e-9):
             break
     return best
+
+
+def replace_columns(
+    code: Bools, alternatives: Bools, error_of: Callable[[Bools], float], n_kept: int, n_trials: int
+) -> Bools:
+    """Cyclic column replacement on the error itself, which sees what bounds cannot, such as ties at even counts.
+
+    Of equal columns only the last is tried, and `error_of` is called about `n_trials` times at most.
+    """
+    lowest, improved = error_of(code), True
+    while improved:
+        improved = False
+        last_places = {code[:, position].tobytes(): position for position in range(n_kept, code.shape[1])}
+        for position, column in itertools.product(last_places.values(), alternatives.T):
+            trial = code.copy()
+            trial[:, position] = column
+            if np.array_equal(trial, code) or not tells_all_apart(trial):
+                continue
+            if (n_trials := n_trials - 1) < 0:
+                return code
+            if (error := error_of(trial)) < lowest * (1 - 1e-9):
+                code, lowest, improved = trial, error, True
+    return code
 
 
 def tells_all_apart(code: Bools) -> bool:
