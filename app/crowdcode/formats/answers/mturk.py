@@ -36,7 +36,7 @@ def read(rows: Rows, collector: Collector) -> None:
     columns = Columns(
         rows, collector, (worker, "AssignmentStatus", "Reject", "SubmitTime", "HITId"), ("input.", "answer.")
     )
-    fields = _fields(_flattened(rows.name, columns.under("answer.")))
+    fields = answer_fields(rows.name, columns.under("answer."))
     controls = _controls(fields, collector)
     inputs = columns.under("input.") or {"HITId": columns["HITId"]}
     slots = _slots(inputs, {name: labels for name, labels in fields.items() if name not in controls}, collector)
@@ -86,11 +86,11 @@ def _form_cells(form: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
             yield name, as_cell(value)
 
 
-def _fields(answers: Mapping[str, Column]) -> dict[str, Labels]:
+def answer_fields(file: str, answers: dict[str, Column]) -> dict[str, Labels]:
     """Each field's label in each row. A field is a column, or a true/false column for each of its options."""
     fields: dict[str, Labels] = {}
     groups: dict[str, dict[str, Column]] = defaultdict(dict)
-    for name, cells in answers.items():
+    for name, cells in _flattened(file, answers).items():
         stem, dot, option = name.partition(".")
         if name.lower().endswith(".label"):
             fields[name[: -len(".label")]] = cells
