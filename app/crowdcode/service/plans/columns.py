@@ -7,7 +7,7 @@ import numpy as np
 
 from crowdcode.core.arrays import Bools
 from crowdcode.core.errors import InvalidInput
-from crowdcode.core.questions import Scheme
+from crowdcode.core.questions import Question, Scheme, code_matrix
 from crowdcode.service.plans.schemas import PlannedQuestion
 
 
@@ -32,6 +32,10 @@ def read_columns(scheme: Scheme, columns: Sequence[str], field: str) -> Bools:
 
 def write_columns(code: Bools) -> list[str]:
     return [(column.astype(np.uint8) + ord("0")).tobytes().decode() for column in code.T]
+
+
+def column_of(question: Question, n_classes: int) -> str:
+    return write_columns(code_matrix([question.yes], n_classes))[0]
 
 
 def questions_of(scheme: Scheme, code: Bools) -> list[PlannedQuestion]:
