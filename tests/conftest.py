@@ -1,5 +1,4 @@
 import os
-import uuid
 from contextlib import closing
 
 import pytest
@@ -11,6 +10,7 @@ from crowdcode.service.database import Database
 from crowdcode.service.migrate import migrate
 from crowdcode.service.settings import Settings
 from tests.support.api import ADMIN_KEY, Api
+from tests.support.databases import KINDS, empty_database
 from tests.support.postgres import Cluster, find_binaries
 from tests.support.server import Server
 
@@ -34,14 +34,16 @@ def postgres():
         yield cluster
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=KINDS)
 def database_url(request, tmp_path):
-    """An empty database of each kind."""
-    if request.param == "sqlite":
-        yield f"sqlite:///{tmp_path}/test.db"
-    else:
-        with request.getfixturevalue("postgres").database(f"test_{uuid.uuid4().hex}") as url:
-            yield url
+    with empty_database(request, tmp_path) as url:
+        yield url
+
+
+@pytest.fixture(params=KINDS)
+def other_database_url(request, tmp_path):
+    with empty_database(request, tmp_path) as url:
+        yield url
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.api import true_class
+from tests.support.marks import on_sqlite
 
 ONE_QUESTION = {"classes": ["Pekingese", "Mastiff"], "questions": [{"text": "Is it small?", "yes": ["Pekingese"]}]}
 BRIEF = 0.3
@@ -196,7 +197,7 @@ def test_a_task_from_another_assignment_is_refused(api):
     assert api.show(job)["answers"] == 0
 
 
-@pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+@on_sqlite
 @pytest.mark.parametrize("answer", [{}, {"answer": "no"}, {"answer": 0}])
 def test_only_true_false_and_null_are_answers(api, answer):
     assignment = api.lease(api.create_job(1))

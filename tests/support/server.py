@@ -19,6 +19,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.02)
+
+
 class Server:
     def __init__(self, database_url, *, workers=1, **settings):
         """`settings` are named as in `Settings`."""
@@ -45,6 +52,9 @@ class Server:
     def output(self):
         self.log.seek(0)
         return self.log.read()
+
+    def wait_for_output(self, text):
+        wait_until(lambda: text in self.output())
 
     def kill(self):
         self.process.kill()

@@ -3,12 +3,11 @@
 from typing import Annotated
 
 from fastapi import Depends, Header, Path, Request
-from fastapi.concurrency import run_in_threadpool
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi.security import HTTPBearer
 
 from crowdcode.service.context import Service
-from crowdcode.service.errors import Unauthenticated
-from crowdcode.service.keys.callers import Caller, configured_admin, stored_caller
+from crowdcode.service.keys.callers import Caller
+from crowdcode.service.middleware.gate import CALLER
 
 _bearer = HTTPBearer(auto_error=False, description="An API key.")
 
@@ -21,13 +20,10 @@ async def _service(request: Request) -> Service:
 CurrentService = Annotated[Service, Depends(_service)]
 
 
-async def _caller(
-    service: CurrentService, credentials: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
-) -> Caller:
-    if credentials is None:
-        raise Unauthenticated("Send an API key, as `Authorization: Bearer KEY`.")
-    key = credentials.credentials
-    return configured_admin(service, key) or await run_in_threadpool(stored_caller, service, key)
+async def _caller(request: Request, _: Annotated[object, Depends(_bearer)]) -> Caller:
+    """The gate has checked the key. `_bearer` is here for the OpenAPI document."""
+    caller: Caller = request.scope[CALLER]
+    return caller
 
 
 async def _public_url(service: CurrentService, request: Request) -> str:

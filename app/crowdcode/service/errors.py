@@ -21,5 +21,9 @@ class Conflict(Refusal):
     pass
 
 
+class Throttled(Refusal):
+    pass
+
+
 class Unavailable(Refusal):
     """The same request may well succeed in a moment."""

@@ -1,5 +1,6 @@
 """Turns every error into an `application/problem+json` reply."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
 
@@ -12,8 +13,10 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
 
 from crowdcode.core.errors import InvalidInput
-from crowdcode.service.errors import Conflict, Forbidden, NotFound, Refusal, Unauthenticated, Unavailable
+from crowdcode.service.errors import Conflict, Forbidden, NotFound, Refusal, Throttled, Unauthenticated, Unavailable
 from crowdcode.service.schemas import faults_of
+
+log = logging.getLogger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
 
@@ -22,9 +25,13 @@ STATUSES: dict[type[Refusal], int] = {
     Forbidden: 403,
     NotFound: 404,
     Conflict: 409,
+    Throttled: 429,
     Unavailable: 503,
 }
-_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
+
+EXPECTED = (Refusal, InvalidInput, RequestValidationError, HTTPException, OperationalError, PoolTimeout)
+"""Anything else is a bug."""
 
 
 class Fault(BaseModel):
@@ -52,29 +59,26 @@ def _printable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def problem_for(error: Exception) -> Response:
+    """The reply to one of the `EXPECTED` errors."""
+    match error:
+        case Refusal():
+            return problem(STATUSES[type(error)], str(error))
+        case InvalidInput():
+            return problem(422, str(error), [error])
+        case RequestValidationError():
+            faults = faults_of(error.errors(), skip=1)
+            return problem(422, "; ".join(map(str, faults)), faults)
+        case HTTPException():
+            return problem(error.status_code, error.detail, headers=error.headers)
+        case _:
+            log.warning("the database is unavailable: %s", getattr(error, "orig", error))
+            return problem(503, "The database is unavailable. Send the same request again.")
+
+
 def install_handlers(app: FastAPI) -> None:
-    @app.exception_handler(Refusal)
-    async def refused(_: Request, error: Refusal) -> Response:
-        return problem(STATUSES[type(error)], str(error))
+    async def handle(_: Request, error: Exception) -> Response:
+        return problem_for(error)
 
-    @app.exception_handler(InvalidInput)
-    async def invalid(_: Request, error: InvalidInput) -> Response:
-        return problem(422, str(error), [error])
-
-    @app.exception_handler(RequestValidationError)
-    async def malformed(_: Request, error: RequestValidationError) -> Response:
-        faults = faults_of(error.errors(), skip=1)
-        return problem(422, "; ".join(map(str, faults)), faults)
-
-    @app.exception_handler(HTTPException)
-    async def unrouted(_: Request, error: HTTPException) -> Response:
-        return problem(error.status_code, error.detail, headers=error.headers)
-
-    @app.exception_handler(OperationalError)
-    @app.exception_handler(PoolTimeout)
-    async def database_down(_: Request, error: Exception) -> Response:
-        return problem(503, "The database is unavailable. Send the same request again.")
-
-    @app.exception_handler(Exception)
-    async def bug(_: Request, error: Exception) -> Response:
-        return problem(500, "The service failed. Its log has the cause.")
+    for kind in EXPECTED:
+        app.add_exception_handler(kind, handle)

@@ -11,11 +11,16 @@ _MOST_FAULTS = 10
 
 # PostgreSQL cannot store NUL in text, so neither database is given any.
 _NO_NUL = r"^[^\x00]*$"
+_URL = r"^((?i:https?)://|/media/)[^\x00-\x1f]+$"
+_PATTERNS_IN_WORDS = {
+    _NO_NUL: "must not contain the NUL character",
+    _URL: "must start with http:// or https://, or be the /media/ path of an upload",
+}
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=500, pattern=_NO_NUL)]
 Sentence = Annotated[str, StringConstraints(min_length=1, max_length=5_000, pattern=_NO_NUL)]
 LongText = Annotated[str, StringConstraints(max_length=100_000, pattern=_NO_NUL)]
-MediaUrl = Annotated[str, StringConstraints(max_length=4_000, pattern=r"^((?i:https?)://|/media/)[^\x00-\x1f]+$")]
+MediaUrl = Annotated[str, StringConstraints(max_length=4_000, pattern=_URL)]
 
 
 class Body(BaseModel):
@@ -33,7 +38,9 @@ def faults_of(errors: Sequence[Mapping[str, Any]], *, skip: int = 0) -> list[Inv
             faults.append(InvalidInput("body", f"not valid JSON{where}: {error['ctx']['error']}"))
         else:
             field = ".".join(str(step) for step in error["loc"][skip:] if not _names_a_type(step))
-            faults.append(InvalidInput(field or "body", error["msg"].removeprefix("Value error, ")))
+            pattern = error.get("ctx", {}).get("pattern")
+            reason = _PATTERNS_IN_WORDS.get(pattern) or error["msg"].removeprefix("Value error, ")
+            faults.append(InvalidInput(field or "body", reason))
     return faults
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, BinaryIO
 
 from fastapi import Depends, Request
 
-from crowdcode.service.dependencies import CurrentCaller
+from crowdcode.service.middleware.bodies import expect_file
 
 FILE_BODY = {
     "requestBody": {
@@ -17,8 +17,9 @@ FILE_BODY = {
 """The `openapi_extra` of a route that takes an `Upload`."""
 
 
-async def _upload(request: Request, _: CurrentCaller) -> AsyncIterator[BinaryIO]:
-    """The body waits on disk, and is read only from a caller with a key."""
+async def _upload(request: Request) -> AsyncIterator[BinaryIO]:
+    """The body waits on disk."""
+    expect_file(request.scope)
     with TemporaryFile() as file:
         async for chunk in request.stream():
             file.write(chunk)

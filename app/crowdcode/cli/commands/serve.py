@@ -1,11 +1,23 @@
-"""`crowdcode serve`."""
+"""The commands that open the database themselves: `serve`, `backup` and `restore`."""
 
-from contextlib import closing
-from typing import Annotated
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from crowdcode.core.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from crowdcode.service.database import Database
+    from crowdcode.service.settings import Settings
+
 app = typer.Typer()
+
+_GRACE_SECONDS = 20
 
 
 @app.command()
@@ -15,18 +27,64 @@ def serve(
     workers: Annotated[int, typer.Option(min=1, help="How many server processes to run.")] = 1,
 ) -> None:
     """Migrate the database, then serve the API and the pages."""
+    # The numerics are many small products, which BLAS's own threads only slow down. It reads this at import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import uvicorn
 
-    from crowdcode.service.database import Database
     from crowdcode.service.keys.use_cases import create_first_admin_key
     from crowdcode.service.migrate import migrate
-    from crowdcode.service.settings import Settings
+    from crowdcode.service.operations.logs import log_config
 
-    settings = Settings()
-    with closing(Database(settings.database_url)) as database:
+    with _configured_database() as (settings, database):
         migrate(database)
         if settings.admin_key is None and (created := create_first_admin_key(database)):
             typer.echo(f"Your admin key, shown only this once: {created.key}")
-    uvicorn.run(
-        "crowdcode.service.app:create_app", factory=True, host=host, port=port, workers=workers, access_log=False
-    )
+    with TemporaryDirectory(prefix="crowdcode-metrics-") as metrics:
+        if workers > 1:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
+        uvicorn.run(
+            "crowdcode.service.app:create_app",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            access_log=False,
+            log_config=log_config(settings.log_level),
+            timeout_graceful_shutdown=_GRACE_SECONDS,
+            timeout_worker_healthcheck=_GRACE_SECONDS,
+        )
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(help="A new file.")]) -> None:
+    """Copy the whole database into one file. The service can stay up."""
+    from crowdcode.service.operations.backups import back_up
+
+    with _configured_database() as (_, database):
+        back_up(database, file)
+    typer.echo(f"Backed up to {file}.")
+
+
+@app.command()
+def restore(file: Annotated[Path, typer.Argument(exists=True, dir_okay=False)]) -> None:
+    """Fill an empty database, SQLite or PostgreSQL, from a backup of either."""
+    from crowdcode.service.operations import backups
+
+    with _configured_database() as (_, database):
+        backups.restore(file, database)
+    typer.echo(f"Restored {file}.")
+
+
+@contextmanager
+def _configured_database() -> Iterator[tuple["Settings", "Database"]]:
+    from sqlalchemy.exc import DatabaseError
+
+    from crowdcode.service.database import Database
+    from crowdcode.service.settings import read_settings
+
+    settings = read_settings()
+    with closing(Database(settings.database_url)) as database:
+        try:
+            yield settings, database
+        except DatabaseError as error:
+            raise InvalidInput("CROWDCODE_DATABASE_URL", f"cannot use this database: {error.orig}") from error

@@ -1,0 +1,1 @@
+"""What every request passes through. Plain ASGI, which costs far less than Starlette's wrapper."""
