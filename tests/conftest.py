@@ -10,6 +10,7 @@ from crowdcode.service.database import Database
 from crowdcode.service.migrate import migrate
 from crowdcode.service.settings import Settings
 from tests.support.api import ADMIN_KEY, Api
+from tests.support.browser import browser, new_page, playwright  # noqa: F401
 from tests.support.databases import KINDS, empty_database
 from tests.support.postgres import Cluster, find_binaries
 from tests.support.server import Server

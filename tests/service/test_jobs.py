@@ -1,6 +1,4 @@
-import json
 import random
-from pathlib import Path
 
 import pytest
 
@@ -8,7 +6,9 @@ from tests.support.api import DOGS, numbered_items
 from tests.support.databases import contents
 from tests.support.marks import on_sqlite
 
-CODE_17 = json.loads((Path(__file__).parents[1] / "data/reference.json").read_text())["codes"]["eq17"]
+CODE_17 = [
+    f"{column:08b}"[::-1] for column in (150, 150, 90, 240, 240, 153, 102, 204, 204, 204, 170, 170, 170, 170, 170)
+]
 
 
 @on_sqlite

@@ -39,7 +39,8 @@ def test_a_request_under_way_is_finished_before_the_server_stops(serve):
     assignment = server.api.lease(job)
     body = json.dumps({"answers": [{"task": assignment["tasks"][0]["id"], "answer": True}]})
     head = (
-        f"POST /v1/assignments/{assignment['id']}/answers HTTP/1.1\r\nHost: test\r\nAuthorization: Bearer {ADMIN_KEY}\r\n"
+        f"POST /v1/assignments/{assignment['id']}/answers HTTP/1.1\r\nHost: test\r\n"
+        f"Authorization: Bearer {ADMIN_KEY}\r\n"
         f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\nExpect: 100-continue\r\n\r\n"
     )
     with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:

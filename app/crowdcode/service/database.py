@@ -3,7 +3,8 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import BigInteger, Connection, Engine, Integer, MetaData, Table, create_engine, event, make_url
@@ -77,6 +78,8 @@ def _engine(text: str) -> Engine:
         )
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise InvalidInput("CROWDCODE_DATABASE_URL", "must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME")
+    with suppress(OSError):  # it is there already, or connecting will say what is wrong
+        Path(str(url.database)).touch(mode=0o600, exist_ok=False)  # it will hold platform tokens
     engine = create_engine(
         url, pool_size=10, max_overflow=-1, hide_parameters=True, connect_args={"timeout": _SQLITE_BUSY_SECONDS}
     )

@@ -32,7 +32,9 @@ def record_answers(db: Connection, job: Job, worker: Worker, given: Sequence[Ans
     worker.n_missing += n_missing
     job.n_answers += len(given)
     job.n_missing += n_missing
-    job.spent += 0 if assignment is None else len(given)
+    if assignment is not None:
+        worker.spent += len(given)
+        job.spent += len(given)
     job.revision += 1
     strategy_of(job).take_answers(db, job, worker, given)
     save_worker(db, job, worker)

@@ -42,15 +42,20 @@ def _try_to_lease(database: Database, caller: Caller, job_id: str, name: str, si
         return AssignmentReply(reason=outcome, retry_after=_retry_after(db, job, outcome)), job
 
 
-def lease(db: Connection, job: Job, worker: Worker, size: int, seconds: float) -> Assignment | NoWork:
-    """The worker's unfinished assignment, or a new one of at most `size` tasks, held for so many seconds."""
+def lease(
+    db: Connection, job: Job, worker: Worker, size: int, seconds: float, *, ahead: bool = False
+) -> Assignment | NoWork:
+    """The worker's unfinished assignment, or a new one of at most `size` tasks, held for so many seconds.
+
+    With `ahead`, she gets a new one while she finishes the last, so that a page can load its pictures in time.
+    """
     take_back_overdue(db, job)
     settle_status(job)
-    if worker.blocked:
+    if worker.blocked or worker.discarded:
         return "blocked"
     if job.status in ("cancelled", "paused"):
         return job.status
-    if job.n_leased and (unfinished := held_by(db, job, worker.number)):
+    if job.n_leased and not ahead and (unfinished := held_by(db, job, worker.number)):
         return unfinished
     if job.status == "complete":
         return "budget_spent" if job.budget_is_spent and not strategy_of(job).is_finished(job) else "complete"

@@ -5,7 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 from crowdcode.service.paging import Page
 from crowdcode.service.schemas import Body, LongText, MediaUrl, Name
 
-MAX_ITEMS_PER_REQUEST = 1_000_000
+MAX_ITEMS_PER_REQUEST = 250_000
 
 
 class ItemBody(Body):

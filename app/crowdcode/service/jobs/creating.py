@@ -17,17 +17,34 @@ from crowdcode.service.plans.schemas import DEFAULT_TARGET_ERROR, PlanRequest
 from crowdcode.service.plans.use_cases import make_plan, plan_for_job
 from crowdcode.service.scheme import SchemeBody
 
+_SET_APART = {"target_error", "answers_per_item", "instructions", "consent"}
+
 
 def create_job(service: Service, caller: Caller, body: JobCreate, idempotency_key: str | None = None) -> str:
     """Returns its id."""
+    rows = list(item_rows(body.scheme(), body.items))
+    job = draft_job(service, caller, body)
+    attempt = attempt_of(caller, idempotency_key, body.model_dump_json)
+    with service.database.write() as db:
+
+        def store() -> str:
+            insert_job(db, job)
+            with lock_job(db, caller, job.id) as locked:
+                insert_items(db, locked, rows)
+            return job.id
+
+        return once(db, attempt, store)
+
+
+def draft_job(service: Service, caller: Caller, body: JobCreate) -> Job:
+    """The job with its plan and no items, not yet stored."""
     scheme = body.scheme()
-    rows = list(item_rows(scheme, body.items))
     strategy = _strategy(body)
     target_error = body.target_error or _default_target(body, strategy)
     request = _plan_request(body, target_error)
     plan = service.planners.run(make_plan if strategy == "fixed" else plan_for_job, request)
     code = code_of(plan, scheme) if plan and strategy == "fixed" else ()
-    job = Job(
+    return Job(
         number=0,
         id=new_id("job"),
         manager=caller.manager,
@@ -43,19 +60,6 @@ def create_job(service: Service, caller: Caller, body: JobCreate, idempotency_ke
         answers_per_item=len(code) or None,
         **body.model_dump(include=set(JobSettings.model_fields) - _SET_APART),
     )
-    attempt = attempt_of(caller, idempotency_key, body.model_dump_json)
-    with service.database.write() as db:
-
-        def store() -> str:
-            insert_job(db, job)
-            with lock_job(db, caller, job.id) as locked:
-                insert_items(db, locked, rows)
-            return job.id
-
-        return once(db, attempt, store)
-
-
-_SET_APART = {"target_error", "answers_per_item", "instructions", "consent"}
 
 
 def _strategy(body: JobCreate) -> StrategyName:

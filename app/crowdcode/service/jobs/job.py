@@ -52,6 +52,8 @@ class Job:
     fitted_answers: int = 0
     refit_at: float | None = None
     estimated_error: float | None = None
+    audit: dict[str, Any] | None = None
+    """What the audit found, as of the latest refit."""
     strategy_state: dict[str, Any] = field(default_factory=dict)
     """A few numbers of the strategy's own. Replace the dict to have it saved."""
 

@@ -95,6 +95,8 @@ class JobReply(BaseModel):
     stuck: Stuck | None
 
     estimated_error: float | None = Field(description="From the answers, as of the latest refit.")
+    audited_error: float | None = Field(description="From the manager's labels, once the whole sample has them.")
+    audited_interval: tuple[float, float] | None = Field(description="Its 95% interval.")
     target_met: bool | None = Field(description="Null when the job has no target.")
     plan: Plan | None = Field(description="An adaptive job's is the fixed code it replaces, if one is quickly found.")
 

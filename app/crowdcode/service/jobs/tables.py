@@ -44,6 +44,7 @@ jobs = Table(
     Column("fitted_answers", BigInteger, nullable=False),
     Column("refit_at", Double),
     Column("estimated_error", Double),
+    Column("audit", JSON(none_as_null=True)),
     Column("strategy_state", JSON, nullable=False),
     sqlite_autoincrement=True,  # a deleted job's number is never used again
 )

@@ -5,6 +5,7 @@ import time
 from sqlalchemy import Connection, func, select
 
 from crowdcode.service.assignments.tables import assignments
+from crowdcode.service.audits.verdict import audited_figures, target_met
 from crowdcode.service.database import Database
 from crowdcode.service.fits.waiting import fitted_job
 from crowdcode.service.jobs.job import Job
@@ -51,7 +52,8 @@ def describe(db: Connection, job: Job, public_url: str) -> JobReply:
             "leased_tasks": leased,
             "progress": _progress(job),
             "stuck": _stuck(job, leased),
-            "target_met": _target_met(job),
+            "target_met": target_met(job),
+            **audited_figures(job),
             "plan": job.definition.plan,
             "instructions": job.definition.instructions,
             "consent": job.definition.consent,
@@ -76,16 +78,10 @@ def _progress(job: Job) -> float:
     return min(0.99, max(by_budget, strategy_of(job).progress(job))) if job.n_items else 0.0
 
 
-def _target_met(job: Job) -> bool | None:
-    if job.target_error is None:
-        return None
-    return job.estimated_error is not None and job.estimated_error <= job.target_error
-
-
 def _stuck(job: Job, leased: int) -> Stuck | None:
     if job.status == "paused":
         return Stuck(reason="paused", message="The job is paused. Resume it to hand out work again.")
-    if job.status == "complete" and job.budget_is_spent and job.n_open_items and not _target_met(job):
+    if job.status == "complete" and job.budget_is_spent and job.n_open_items and not target_met(job):
         return Stuck(reason="budget_spent", message="The budget is spent. Raise it to go on with the open items.")
     if job.status != "open" or leased:
         return None
