@@ -223,6 +223,81 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "links",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=True),
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("answers_per_visit", sa.Integer(), nullable=True),
+        sa.Column("completion_code", sa.Text(), nullable=False),
+        sa.Column("no_work_code", sa.Text(), nullable=False),
+        sa.Column("exit_url", sa.Text(), nullable=True),
+        sa.Column("no_work_url", sa.Text(), nullable=True),
+        sa.Column("parameters", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("submit_to", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("revoked_at", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_links_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_links")),
+        sa.UniqueConstraint("id", name=op.f("uq_links_id")),
+        sa.UniqueConstraint("token", name=op.f("uq_links_token")),
+    )
+    with op.batch_alter_table("links", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_links_job"), ["job"], unique=False)
+
+    op.create_table(
+        "media",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_media_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_media")),
+        sa.UniqueConstraint("job", "digest", name=op.f("uq_media_job_digest")),
+    )
+    op.create_table(
+        "media_examples",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("media", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_media_examples_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "name", name=op.f("pk_media_examples")),
+    )
+    op.create_table(
+        "visits",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("link", sa.BigInteger(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("worker", sa.Integer(), nullable=False),
+        sa.Column("platform", sa.Text(), nullable=False),
+        sa.Column("platform_worker", sa.Text(), nullable=True),
+        sa.Column("platform_assignment", sa.Text(), nullable=True),
+        sa.Column("platform_study", sa.Text(), nullable=True),
+        sa.Column("code", sa.Text(), nullable=False),
+        sa.Column("n_answers", sa.Integer(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("started_at", sa.Double(), nullable=False),
+        sa.Column("consented_at", sa.Double(), nullable=True),
+        sa.Column("finished_at", sa.Double(), nullable=True),
+        sa.Column("ending", sa.Text(), nullable=True),
+        sa.Column("confirmed_at", sa.Double(), nullable=True),
+        sa.Column("platform_status", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_visits_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_visits")),
+        sa.UniqueConstraint("id", name=op.f("uq_visits_id")),
+        sa.UniqueConstraint("link", "digest", name=op.f("uq_visits_link_digest")),
+    )
+    with op.batch_alter_table("visits", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_visits_job"), ["job"], unique=False)
+        batch_op.create_index(batch_op.f("ix_visits_job_platform_worker"), ["job", "platform_worker"], unique=False)
+
+    op.create_table(
         "workers",
         sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
@@ -242,3 +317,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job", "number", name=op.f("pk_workers")),
         sa.UniqueConstraint("job", "name", name=op.f("uq_workers_job_name")),
     )
+    op.create_table(
+        "visit_assignments",
+        sa.Column("assignment", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("visit", sa.BigInteger(), nullable=False),
+        sa.Column("borrower", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["assignment"], ["assignments.number"], name=op.f("fk_visit_assignments_assignment"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("assignment", name=op.f("pk_visit_assignments")),
+    )
+    with op.batch_alter_table("visit_assignments", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_visit_assignments_borrower_assignment"), ["borrower", "assignment"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_visit_assignments_visit"), ["visit"], unique=False)

@@ -1,0 +1,153 @@
+"""`crowdcode links`: the ways into a job's worker page, and who came by them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+from urllib.parse import quote
+
+import typer
+
+from crowdcode.cli.connection import JobId, connect
+from crowdcode.cli.display import plain, print_table
+from crowdcode.core.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from crowdcode.client import Client
+
+app = typer.Typer(name="links", help="Invite workers, connect platforms, and revoke links.", no_args_is_help=True)
+
+
+@app.command()
+def invite(job_id: JobId, names: Annotated[list[str], typer.Argument(help="A name for each person.")]) -> None:
+    """Make a personal link for each name. Someone who has one already keeps it."""
+    with connect() as client:
+        live = [link for link in _links(client, job_id) if link["platform"] == "invitation" and not link["revoked_at"]]
+        urls = {link["name"]: link["url"] for link in live}
+        for name in names:
+            if name not in urls:
+                urls[name] = _create(client, job_id, {"platform": "invitation", "name": name})["url"]
+    print_table(("Worker", "Link"), [(name, urls[name]) for name in dict.fromkeys(names)])
+
+
+@app.command()
+def create(
+    job_id: JobId,
+    platform: Literal["any", "mturk", "prolific", "connect", "custom"] = "any",
+    name: Annotated[str | None, typer.Option(help="A note for you.")] = None,
+    answers_per_visit: Annotated[int | None, typer.Option(help="A visit ends after so many.")] = None,
+    completion_code: Annotated[str | None, typer.Option(help="Left out, one is made up.")] = None,
+    no_work_code: Annotated[str | None, typer.Option(help="For someone who answered nothing.")] = None,
+    exit_url: Annotated[str | None, typer.Option(help="May hold {code}, {worker}, {assignment} and {study}.")] = None,
+    no_work_url: Annotated[str | None, typer.Option(help="The exit for someone who answered nothing.")] = None,
+    worker_parameter: Annotated[str | None, typer.Option(help="A custom platform's name for the worker's id.")] = None,
+    assignment_parameter: Annotated[str | None, typer.Option(help="Its name for the session's id.")] = None,
+    study_parameter: Annotated[str | None, typer.Option(help="Its name for the study's id.")] = None,
+    submit_to: Annotated[list[str] | None, typer.Option(help="A site that turkSubmitTo may name.")] = None,
+) -> None:
+    """Make a link for a platform, or a further open one."""
+    parameters = {"worker": worker_parameter, "assignment": assignment_parameter, "study": study_parameter}
+    body = {
+        "platform": platform,
+        "name": name,
+        "answers_per_visit": answers_per_visit,
+        "completion_code": completion_code,
+        "no_work_code": no_work_code,
+        "exit_url": exit_url,
+        "no_work_url": no_work_url,
+        "parameters": {role: text for role, text in parameters.items() if text} or None,
+        "submit_to": submit_to or [],
+    }
+    with connect() as client:
+        link = _create(client, job_id, body)
+    shares_a_code = platform not in ("any", "mturk")
+    lines = {
+        "Link": link["id"],
+        "URL": link["entry_url"],
+        "Answers a visit": link["answers_per_visit"],
+        "Completion code": shares_a_code and link["completion_code"],
+        "No-work code": shares_a_code and link["no_work_code"],
+    }
+    for label, value in lines.items():
+        if value:
+            typer.echo(f"{label:<17}{plain(value)}")
+
+
+@app.command("list")
+def list_links(job_id: JobId) -> None:
+    """List a job's links, with how much each was used."""
+    with connect() as client:
+        links = _links(client, job_id)
+    rows = [
+        (
+            *(link["id"], link["platform"], link["name"] or "", "revoked" if link["revoked_at"] else link["entry_url"]),
+            *(f"{link['visits']:,}", f"{link['answers']:,}"),
+        )
+        for link in links
+    ]
+    print_table(("Link", "Platform", "Name", "URL", "Visits", "Answers"), rows, numeric_from=4)
+
+
+@app.command()
+def revoke(job_id: JobId, link_id: Annotated[str, typer.Argument(metavar="LINK", help="The link's id.")]) -> None:
+    """Close a link for good. The job's own link is replaced by a new one."""
+    with connect() as client:
+        before = client.job(job_id).worker_url
+        client.request("POST", _path(job_id, "links", link_id, "revoke"), repeat="safe")
+        after = client.job(job_id).worker_url
+    typer.echo(f"Revoked {link_id}." + (f" The job's own link is now {after}" if after != before else ""))
+
+
+@app.command()
+def visits(job_id: JobId) -> None:
+    """List who was given work on the page, with the code that each is shown at the end."""
+    with connect() as client:
+        rows = [
+            (
+                *(visit["worker"], visit["platform_assignment"] or "", visit["code"], visit["ending"] or ""),
+                *("yes" if visit["confirmed_at"] else "no", f"{visit['answers']:,}", f"{visit['seconds']:,.0f}"),
+            )
+            for visit in _visits(client, job_id)
+        ]
+    print_table(("Worker", "Assignment", "Code", "Ending", "Confirmed", "Answers", "Seconds"), rows, numeric_from=5)
+
+
+@app.command()
+def confirm(
+    job_id: JobId,
+    codes: Annotated[list[str] | None, typer.Argument(help="Visits' own codes, or their ids.")] = None,
+    file: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="The platform's export of who took part.")
+    ] = None,
+) -> None:
+    """Vouch for visitors, so that what they earned can be paid."""
+    if bool(codes) == bool(file):
+        raise InvalidInput("confirm", "give either codes or --file")
+    path = _path(job_id, "visits", "confirm")
+    with connect() as client:
+        if file:
+            reply = client.request("POST", f"{path}/file", params={"name": file.name}, file=file, repeat="safe")
+        else:
+            reply = client.request("POST", path, body={"visits": codes}, repeat="safe")
+    for line in reply["passed_over"]:
+        typer.echo(plain(f"Passed over {line}"), err=True)
+    typer.echo(f"Visits confirmed: {reply['confirmed']:,}. Confirmed before: {reply['already_confirmed']:,}.")
+
+
+def _links(client: "Client", job_id: str) -> Any:
+    return client.request("GET", _path(job_id, "links"))["links"]
+
+
+def _create(client: "Client", job_id: str, body: object) -> Any:
+    return client.request("POST", _path(job_id, "links"), body=body)
+
+
+def _visits(client: "Client", job_id: str) -> Iterator[Any]:
+    cursor = 0
+    while cursor is not None:
+        page = client.request("GET", _path(job_id, "visits"), params={"cursor": cursor})
+        yield from page["visits"]
+        cursor = page["next_cursor"]
+
+
+def _path(*steps: str) -> str:
+    return "/v1/jobs/" + "/".join(quote(step, safe="") for step in steps)

@@ -1,0 +1,166 @@
+"""One turn of a visit: take her answers, top up her tasks, and say whether it is over."""
+
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, cast
+
+from sqlalchemy import Connection
+
+from crowdcode.backends.external import PRESETS, Arrival
+from crowdcode.core.errors import InvalidInput
+from crowdcode.service.assignments.answering import submit
+from crowdcode.service.assignments.leasing import lease
+from crowdcode.service.assignments.schemas import AnswerBody, NoWork
+from crowdcode.service.assignments.store import Assignment, answered_values, take_back, take_back_overdue
+from crowdcode.service.jobs.job import Job
+from crowdcode.service.jobs.store import settle_status
+from crowdcode.service.links import newcomers
+from crowdcode.service.links.namesakes import namesakes_of, sparing_repeats
+from crowdcode.service.links.store import Link
+from crowdcode.service.links.visits import Visit, add_assignment, assignment_of, held_in, save_visit
+from crowdcode.service.workers.store import Worker, worker_numbered
+
+Action = Literal["continue", "start", "leave", "save"]
+"""To `start` is also to consent. `save` only hands in answers, as a page that is being closed does."""
+
+Reason = NoWork | Literal["not_started", "no_items", "crowded", "capped", "dismissed", "visit_done", "left", "revoked"]
+
+WAITS: dict[Reason, float] = {"all_leased": 3, "crowded": 3, "no_items": 10, "paused": 10}
+"""The reasons that may pass, and after how many seconds to ask again."""
+
+_MOST_HELD = 12
+_RUNNING_LOW = 3
+_STOP_AT_ONCE = ("blocked", "cancelled", "paused")
+
+
+@dataclass
+class Turn:
+    """It runs under the job's lock."""
+
+    db: Connection
+    job: Job
+    link: Link
+    arrival: Arrival
+    visit: Visit
+    worker: Worker
+    address: str
+
+    @property
+    def quota(self) -> int | None:
+        return self.link.answers_per_visit or PRESETS[self.arrival.platform].answers_per_visit
+
+    @property
+    def may_leave_early(self) -> bool:
+        """A platform pays for a whole visit, so its worker stays while there is work for her."""
+        return not (self.arrival.is_from_a_platform and self.quota)
+
+    def take_answers(self, bodies: Sequence[AnswerBody]) -> None:
+        by_assignment: dict[str, dict[str, AnswerBody]] = defaultdict(dict)
+        for body in bodies:
+            by_assignment[body.task.partition("-")[0]].setdefault(body.task, body)
+        for number, given in by_assignment.items():
+            assignment = assignment_of(self.db, self.visit, int(number))
+            if assignment is None or not given.keys() <= (tasks := assignment.task_ids()).keys():
+                raise InvalidInput("answers", "one of these tasks was not given to you")
+            # Two tabs can show one task. The first answer stands, and the second must not hold up those sent with it.
+            answered = answered_values(self.db, assignment)
+            new = [body for task_id, body in given.items() if tasks[task_id] not in answered]
+            submit(self.db, self.job, assignment, new)
+            self.visit.n_answers += len(new)
+            self.visit.seconds += sum(body.seconds or 0 for body in new)
+        if bodies:
+            self.worker = worker_numbered(self.db, self.job, self.worker.number)
+            save_visit(self.db, self.visit)
+            self._extend_loans()
+
+    def proceed(self, action: Action) -> tuple[list[Assignment], Reason | None]:
+        """The assignments that she should work on, or else the reason why there are none."""
+        if self.visit.ending and self._stays_ended(action):
+            return [], cast(Reason, self.visit.ending)
+        before = dict(vars(self.visit))
+        if action == "start" and self.job.definition.consent:
+            self.visit.consented_at = self.visit.consented_at or time.time()
+        take_back_overdue(self.db, self.job)
+        settle_status(self.job)
+        held = held_in(self.db, self.visit)
+        reason = self._top_up(held, action)
+        if reason in _STOP_AT_ONCE or reason in ("not_started", "left", "revoked") or not held:
+            if action == "leave" and (reason in WAITS or reason == "not_started"):
+                reason = "left"
+        else:
+            reason = None
+        self._conclude(held, reason)
+        if self.visit.number is not None and vars(self.visit) != before:
+            save_visit(self.db, self.visit)
+        return ([], reason) if reason else (held, None)
+
+    def _stays_ended(self, action: Action) -> bool:
+        """A platform's visit ends for good. Any other goes on when there is work again, or when she says so."""
+        return self.arrival.is_from_a_platform or (self.visit.ending == "left" and action != "start")
+
+    def _conclude(self, held: Sequence[Assignment], reason: Reason | None) -> None:
+        if reason is None or reason in WAITS or reason == "not_started":
+            self.visit.ending = self.visit.finished_at = None
+            return
+        self.visit.ending, self.visit.finished_at = reason, self.visit.finished_at or time.time()
+        for assignment in held:
+            take_back(self.db, self.job, assignment)
+
+    def _top_up(self, held: list[Assignment], action: Action) -> Reason | None:
+        """Add an assignment to `held` if she is running low, or say what stands in the way."""
+        namesakes = namesakes_of(self.db, self.visit)
+        if reason := self._obstacle(action, namesakes):
+            return reason
+        n_held = sum(assignment.unanswered for assignment in held)
+        if n_held > _RUNNING_LOW:
+            return None
+        size = _MOST_HELD
+        if self.quota is not None and (size := min(size, self.quota - self.visit.n_answers)) <= n_held:
+            return "visit_done"
+        if (cap := self.job.max_answers_per_worker) is not None:
+            size = min(size, cap - sum(worker.n_answers for worker in (self.worker, *namesakes)))
+            if size <= n_held:
+                return "capped"
+        outcome = self._lease(size - n_held, n_held, namesakes)
+        if isinstance(outcome, Assignment):
+            held.append(outcome)
+            return None
+        return "dismissed" if outcome == "nothing_for_worker" and self.worker.dismissed else outcome
+
+    def _obstacle(self, action: Action, namesakes: Sequence[Worker]) -> Reason | None:
+        if self.link.revoked_at is not None:
+            return "revoked"
+        if action == "leave" and self.may_leave_early:
+            return "left"
+        if any(worker.blocked or worker.discarded for worker in (self.worker, *namesakes)):
+            return "blocked"
+        if self.job.status in ("cancelled", "paused"):
+            return self.job.status
+        has_started = action == "start" or self.visit.number is not None
+        has_consented = self.visit.consented_at is not None or not self.job.definition.consent
+        if self.job.status == "open" and not (has_started and has_consented):
+            return "not_started"
+        return None if self.job.n_items else "no_items"
+
+    def _lease(self, size: int, n_held: int, namesakes: Sequence[Worker]) -> Assignment | Reason:
+        seconds, borrower = self.job.lease_seconds, None
+        if self.visit.confirmed_at is None and self.job.status == "open":
+            credit = newcomers.credit(self.db, self.job, self.worker)
+            if credit > 0:
+                size = min(size, credit)
+            else:
+                seconds, borrower = min(seconds, newcomers.LOAN_SECONDS), newcomers.borrower_at(self.job, self.address)
+                size = min(size, newcomers.LOAN_SIZE - n_held, newcomers.loan_size(self.db, self.job, borrower))
+                if not size:
+                    return "crowded"
+        with sparing_repeats(self.db, self.job, self.worker, namesakes):
+            outcome = lease(self.db, self.job, self.worker, size, seconds, ahead=True)
+        if isinstance(outcome, Assignment):
+            add_assignment(self.db, self.visit, outcome, borrower)
+        return outcome
+
+    def _extend_loans(self) -> None:
+        for assignment in held_in(self.db, self.visit):
+            newcomers.extend(self.db, self.job, assignment)

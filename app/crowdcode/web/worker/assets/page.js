@@ -1,0 +1,172 @@
+// Runs a visit. Answers go to the outbox at once, and to the service when they can no longer be undone.
+
+import { browserKey, outbox } from "./outbox.js";
+import { Card, element, showCard, showNotice, showProgress, showScreen, showTrouble } from "./view.js";
+
+const TURN_URL = `${location.pathname}/turn${location.search}`;
+const UNDO_MS = 8000;
+const UNDO_LAST_MS = 2000; // With nothing more on screen, she is waiting for the service to hear of it.
+const TIMEOUT_MS = 20000;
+const LONGEST_RETRY_MS = 10000;
+const MOST_ANSWERS_AT_ONCE = 100;
+
+let standing; // the service's latest reply
+let cards = []; // the first is on screen
+let undoable; // the latest answer, with its card
+let action = "continue";
+let timing; // the card whose time is running, and since when
+let isSending = false;
+let isDue = false;
+let failures = 0;
+let undoTimer, retryTimer;
+
+function render() {
+  if (!standing) return;
+  const isWorking = cards.length || outbox.all().length || !standing.notice;
+  clock(isWorking && !document.hidden && !cards[0]?.isLoading ? cards[0] : undefined);
+  if (isWorking) {
+    showCard(cards[0], undoable);
+    showProgress(standing, standing.answered + outbox.all().length);
+  } else if (standing.notice.reason === "not_started") {
+    showScreen("intro");
+  } else {
+    showNotice(standing.notice, standing.answered);
+  }
+}
+
+// Counts only the time for which a card was loaded and in view.
+function clock(card) {
+  const now = performance.now();
+  if (timing) timing.card.seconds += (now - timing.since) / 1000;
+  timing = card && { card, since: now };
+}
+
+function answer(value) {
+  const card = cards[0];
+  if (!card || (card.isLoading && value !== null)) return;
+  clock();
+  cards.shift();
+  outbox.add({ task: card.task.id, answer: value, seconds: Number(card.seconds.toFixed(3)) });
+  undoable = { card, answer: value };
+  clearTimeout(undoTimer);
+  undoTimer = setTimeout(commit, cards.length ? UNDO_MS : UNDO_LAST_MS);
+  render();
+  send();
+}
+
+function undo() {
+  if (!undoable) return;
+  clearTimeout(undoTimer);
+  outbox.remove(undoable.card.task.id);
+  cards.unshift(undoable.card);
+  undoable = undefined;
+  render();
+}
+
+function commit() {
+  clearTimeout(undoTimer);
+  undoable = undefined;
+  render();
+  send();
+}
+
+function post(body, options) {
+  return fetch(TURN_URL, {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify({ key: browserKey, ...body }),
+    credentials: "omit",
+    ...options,
+  });
+}
+
+// One request at a time, so that replies come in order. Each is safe to repeat.
+async function send() {
+  isDue = true;
+  if (isSending) return;
+  isSending = true;
+  while (isDue) {
+    isDue = false;
+    clearTimeout(retryTimer);
+    const pause = await exchange();
+    if (pause) retryTimer = setTimeout(send, pause * (0.75 + Math.random() / 2));
+  }
+  isSending = false;
+}
+
+// Returns how long to wait before asking again unprompted, if at all.
+async function exchange() {
+  const answers = outbox.all().filter(({ task }) => task !== undoable?.card.task.id);
+  const known = [...cards.map(({ task }) => task.id), ...outbox.all().map(({ task }) => task)];
+  const sent = { action, answers: answers.slice(0, MOST_ANSWERS_AT_ONCE), known: known.slice(0, MOST_ANSWERS_AT_ONCE) };
+  let response, reply;
+  try {
+    response = await post(sent, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    reply = await response.json();
+  } catch {
+    response = undefined;
+  }
+  if (!response || response.status >= 500 || response.status === 429) {
+    showTrouble("No connection. Your answers are kept, and will be sent when it is back. Please keep this page open.");
+    return Math.min(LONGEST_RETRY_MS, 500 * 2 ** failures++);
+  }
+  failures = 0;
+  showTrouble(response.ok ? "" : reply.detail);
+  if (response.ok) adopt(reply, sent);
+  return response.ok && reply.notice?.retry_after * 1000;
+}
+
+function adopt(reply, sent) {
+  const reason = reply.notice?.reason;
+  if (reason === "not_started" && cards.length) location.reload(); // The job has been given a consent text.
+  for (const { task } of sent.answers) outbox.remove(task);
+  isDue ||= sent.answers.length === MOST_ANSWERS_AT_ONCE;
+  if (action === sent.action && !(action === "start" && reply.notice?.retry_after)) action = "continue";
+  // A task whose time ran out has gone back on offer. She may still finish the one that she is looking at.
+  cards = cards.filter(({ task }, place) => reply.held.includes(task.id) || (place === 0 && !reason));
+  const isNew = ({ id }) => !outbox.has(id) && !cards.some(({ task }) => task.id === id);
+  cards.push(...reply.tasks.filter(isNew).map((task) => new Card(task, render)));
+  standing = reply;
+  render();
+}
+
+function request(wanted) {
+  action = wanted;
+  commit();
+}
+
+const KEYS = { y: "yes", 1: "yes", n: "no", 2: "no", c: "unsure", 3: "unsure", "?": "unsure", u: "undo", backspace: "undo" };
+
+document.addEventListener("keydown", (event) => {
+  const button = KEYS[event.key.toLowerCase()];
+  const isPlain = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey);
+  if (button && isPlain && !element("work").hidden && !document.querySelector("dialog[open]")) {
+    event.preventDefault();
+    element(button).click();
+  }
+});
+
+element("yes").onclick = () => answer(true);
+element("no").onclick = () => answer(false);
+element("unsure").onclick = () => answer(null);
+element("undo").onclick = undo;
+element("start").onclick = () => request("start");
+element("help").onclick = () => element("guide").showModal();
+element("zoom").onclick = () => element("zoom").close();
+for (const button of document.querySelectorAll("[data-action]")) button.onclick = () => request(button.dataset.action);
+
+addEventListener("online", send);
+
+// A phone gives no later warning that the page is going, and a frame's outbox may go with it.
+function handIn() {
+  clearTimeout(undoTimer);
+  undoable = undefined;
+  const answers = outbox.all().slice(0, MOST_ANSWERS_AT_ONCE);
+  if (answers.length) post({ action: "save", answers }, { keepalive: true }).catch(() => {});
+  clock();
+}
+
+addEventListener("pagehide", handIn);
+document.addEventListener("visibilitychange", () => (document.hidden ? handIn() : commit()));
+
+send();
