@@ -1,26 +1,64 @@
 """Corrects a decoder's doubts with what an audit found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
+import numpy as np
 from scipy.special import expit, logit
 
-from crowdcode.core.arrays import Floats
+from crowdcode.core.arrays import Bools, Floats
+from crowdcode.core.decoding import Labels
 
 _LEAST_DOUBT = 1e-12
+
+# Standard deviations of the prior, which is centred on a decoder that needs no correction.
+_LEVEL_SPREAD = 1.5
+_SLOPE_SPREAD = 0.5
+_SLOPES = (0.05, 3.0)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """logit(real doubt) = shift + slope * logit(the decoder's doubt). It never changes a label, or the doubts' order."""
+    """logit(real doubt) = shift + slope * logit(the decoder's doubt). It keeps the labels, and the doubts' order."""
 
     shift: float = 0.0
     slope: float = 1.0
 
+    @classmethod
+    def fit(cls, doubt: Floats, wrong: Bools, usual_doubt: float) -> Self:
+        """Logistic regression on a sample, at the mode of its posterior. The prior's level is that of `usual_doubt`."""
+        from scipy.optimize import minimize
+
+        pivot = float(_log_odds(np.array(usual_doubt)))
+        features = np.column_stack([np.ones(len(doubt)), _log_odds(doubt) - pivot])
+        centre, precision = np.array([pivot, 1.0]), np.array([_LEVEL_SPREAD, _SLOPE_SPREAD]) ** -2
+
+        def loss(weights: Floats) -> tuple[float, Floats]:
+            log_odds, departure = features @ weights, weights - centre
+            value = np.sum(np.logaddexp(0, log_odds) - wrong * log_odds) + precision @ departure**2 / 2
+            return float(value), features.T @ (expit(log_odds) - wrong) + precision * departure
+
+        level, slope = minimize(loss, centre, jac=True, bounds=[(None, None), _SLOPES]).x
+        return cls(float(level - slope * pivot), float(slope))
+
+    def at_least(self, error: float, doubt: Floats) -> Self:
+        """Shifted up, if need be, until these doubts come to `error` on average."""
+        from scipy.optimize import brentq
+
+        error = min(error, 1 - 1e-6)
+        if self.doubt(doubt).mean() >= error:
+            return self
+        log_odds = self.slope * _log_odds(doubt)
+        return replace(self, shift=float(brentq(lambda shift: expit(shift + log_odds).mean() - error, -200, 200)))
+
     def doubt(self, doubt: Floats) -> Floats:
         if (self.shift, self.slope) == (0, 1):
             return doubt
-        return expit(self.shift + self.slope * _log_odds(doubt))
+        return np.asarray(expit(self.shift + self.slope * _log_odds(doubt)))
+
+    def apply(self, labels: Labels) -> Labels:
+        return replace(labels, confidence=np.where(labels.gold, 1.0, 1 - self.doubt(1 - labels.confidence)))
 
 
 def _log_odds(doubt: Floats) -> Floats:
-    return logit(doubt.clip(_LEAST_DOUBT, 1 - _LEAST_DOUBT))
+    return np.asarray(logit(doubt.clip(_LEAST_DOUBT, 1 - _LEAST_DOUBT)))

@@ -16,6 +16,7 @@ from crowdcode.service.items.tables import items
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import read_job
 from crowdcode.service.keys.callers import Caller
+from crowdcode.service.results.store import audited, overridden
 from crowdcode.service.workers.tables import workers
 
 
@@ -35,7 +36,7 @@ def export_answers(database: Database, caller: Caller, job_id: str) -> Iterator[
 
 def _answer_rows(db: Connection, job: Job, numbers: range) -> list[AnswerRow]:
     definition = job.definition
-    questions = QuestionNumbers(definition)
+    questions = QuestionNumbers(job)
     by_worker = (workers.c.job == answers.c.job) & (workers.c.number == answers.c.worker)
     given = (
         select(answers.c.item, workers.c.name, workers.c.discarded)
@@ -54,7 +55,9 @@ def _answer_rows(db: Connection, job: Job, numbers: range) -> list[AnswerRow]:
         when = datetime.fromtimestamp(answered_at, UTC)
         by_item[item].append(AnswerRow(ids[item], worker, question, value, standing, seconds, when, discarded))
     rows = []
+    by_manager = audited(db, job, numbers) | overridden(db, job, numbers)
     for number, item_id, gold, prior in known_items:
         first, *rest = by_item[number] or [AnswerRow(item_id)]
-        rows += [first._replace(gold=gold, prior=prior and dense_prior(prior, definition.n_classes).tolist()), *rest]
+        chances = prior and dense_prior(prior, definition.n_classes).tolist()
+        rows += [first._replace(gold=gold, override=by_manager.get(number), prior=chances), *rest]
     return rows

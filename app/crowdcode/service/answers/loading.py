@@ -1,83 +1,103 @@
 """Loads a job's answers as the arrays that decoders read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, Select, bindparam, select
 
 from crowdcode.core.answers import DIRECT, Answers
-from crowdcode.core.arrays import Floats
-from crowdcode.core.questions import Asked
+from crowdcode.core.arrays import Floats, Ints
 from crowdcode.service.answers.asked import WHICH_CLASS, asked_of, key_of
 from crowdcode.service.answers.tables import answers
+from crowdcode.service.answers.tasks import NOT_DISCARDED
 from crowdcode.service.batches import spans
 from crowdcode.service.items.tables import items
-from crowdcode.service.jobs.definition import Definition
 from crowdcode.service.jobs.job import Job
-from crowdcode.service.workers.tables import workers
+from crowdcode.service.results.tables import overrides
+
+StoredAnswer = tuple[int, int, str, int]
+"""An item's number, a worker's number, a question's key, and a value."""
+
+_ITEMS_PER_QUERY = 10_000
+_CACHED_JOBS = 256
+
+
+class _Standing(NamedTuple):
+    """The questions that keep their numbers: the job's own, then the composed ones of its code."""
+
+    yes_sets: tuple[tuple[int, ...], ...]
+    composed: dict[str, int]
+    shares: Floats | None
+
+
+_standing: dict[tuple[str, int], _Standing] = {}
+
+
+def _standing_of(job: Job) -> _Standing:
+    if known := _standing.get((job.id, job.definition_version)):
+        return known
+    scheme = job.definition.scheme
+    composed = list(dict.fromkeys(asked for asked in job.definition.code if not isinstance(asked, int)))
+    standing = _Standing(
+        (*(question.yes for question in scheme.questions), *composed),
+        {key_of(asked): number for number, asked in enumerate(composed, start=len(scheme.questions))},
+        None if scheme.shares is None else np.array(scheme.shares),
+    )
+    if len(_standing) >= _CACHED_JOBS:
+        _standing.clear()
+    _standing[job.id, job.definition_version] = standing
+    return standing
 
 
 class QuestionNumbers(dict[str, int]):
     """Numbers questions by their keys: the job's standing ones first, then composed ones as they turn up."""
 
-    def __init__(self, definition: Definition) -> None:
+    def __init__(self, job: Job) -> None:
         super().__init__({key_of(WHICH_CLASS): DIRECT})
-        self.yes_sets = [question.yes for question in definition.scheme.questions]
-        composed_columns: list[Asked] = [asked for asked in definition.code if not isinstance(asked, int)]
-        for asked in composed_columns:
-            self[key_of(asked)]
-        self.n_standing = len(self.yes_sets)
+        self._standing = _standing_of(job)
+        self._passing: list[tuple[int, ...]] = []
+        self.n_standing = len(self._standing.yes_sets)
+
+    @property
+    def yes_sets(self) -> tuple[tuple[int, ...], ...]:
+        return self._standing.yes_sets + tuple(self._passing)
 
     def __missing__(self, key: str) -> int:
         asked = asked_of(key)
         if isinstance(asked, int):
             self[key] = asked
+        elif key in self._standing.composed:
+            self[key] = self._standing.composed[key]
         else:
-            self[key] = len(self.yes_sets)
-            self.yes_sets.append(asked)
+            self[key] = self.n_standing + len(self._passing)
+            self._passing.append(asked)
         return self[key]
 
 
-def load_answers(db: Connection, job: Job, numbers: Sequence[int] | None = None) -> Answers:
-    """The answers about the items with these ascending numbers, which are renumbered from 0. By default, all."""
-    batches: list[Sequence[int]] = [*spans(job.n_items, 20_000)] if numbers is None else [numbers]
-    questions = QuestionNumbers(job.definition)
-    discarded = select(workers.c.number).where(workers.c.job == job.number, workers.c.discarded)
-    counted = select(answers.c.item, answers.c.worker, answers.c.question, answers.c.value).where(
-        answers.c.job == job.number, answers.c.worker.not_in(discarded)
-    )
-    known = select(items.c.id, items.c.gold, items.c.prior).where(items.c.job == job.number).order_by(items.c.number)
-    blocks = [np.empty((4, 0), np.int32)]
-    item_ids: list[str] = []
-    gold: dict[int, int] = {}
-    priors: dict[int, Floats] = {}
+def load_answers(
+    db: Connection, job: Job, numbers: Sequence[int] | None = None, *, overrides_as_gold: bool = False
+) -> Answers:
+    """The answers about the items with these ascending numbers, which are renumbered from 0. By default, all.
+
+    A strategy takes overrides as gold, since nothing more need be asked about those items. A fit never does.
+    """
+    questions = QuestionNumbers(job)
+    blocks = []
+    batches: Iterable[Sequence[int]] = spans(job.n_items, _ITEMS_PER_QUERY) if numbers is None else [numbers]
     for batch in batches:
-        if rows := db.execute(counted.where(among(answers.c.item, batch))).all():
-            item, worker, key, value = zip(*rows, strict=True)
-            place = np.searchsorted(batch, item) + len(item_ids)
-            blocks.append(np.array([place, worker, [questions[k] for k in key], value], np.int32))
-        for item_id, gold_class, prior in db.execute(known.where(among(items.c.number, batch))):
-            if gold_class is not None:
-                gold[len(item_ids)] = gold_class
-            if prior is not None:
-                priors[len(item_ids)] = dense_prior(prior, job.definition.n_classes)
-            item_ids.append(item_id)
-    scheme = job.definition.scheme
-    item_column, worker_column, question_column, value_column = np.concatenate(blocks, axis=1)
-    return Answers(
-        item=item_column,
-        worker=worker_column,
-        question=question_column,
-        value=value_column,
-        item_ids=item_ids,
-        n_workers=job.n_workers,
-        classes=scheme.classes,
-        yes_sets=questions.yes_sets,
-        n_standing=questions.n_standing,
-        gold=gold,
-        priors=priors,
-        shares=None if scheme.shares is None else np.array(scheme.shares),
-    )
+        rows = db.execute(_counted(isinstance(batch, range)), _bound(job, batch)).all()
+        blocks.append(_block(rows, questions))
+    return _answers(db, job, range(job.n_items) if numbers is None else numbers, blocks, questions, overrides_as_gold)
+
+
+def assemble(
+    db: Connection, job: Job, numbers: Sequence[int], rows: Sequence[StoredAnswer], *, overrides_as_gold: bool = False
+) -> Answers:
+    """As `load_answers`, for a caller who has already read the answers."""
+    questions = QuestionNumbers(job)
+    return _answers(db, job, numbers, [_block(rows, questions)], questions, overrides_as_gold)
 
 
 def among(column: ColumnElement[int], numbers: Sequence[int]) -> ColumnElement[bool]:
@@ -91,3 +111,72 @@ def dense_prior(stored: Sequence[tuple[int, float]], n_classes: int) -> Floats:
     prior[list(named)] = probabilities
     prior /= prior.sum()
     return prior
+
+
+def _block(rows: Sequence[Sequence[Any]], questions: QuestionNumbers) -> Ints:
+    item, worker, keys, value = zip(*rows, strict=True) if rows else [()] * 4
+    return np.array([item, worker, [questions[key] for key in keys], value], np.int32)
+
+
+def _answers(
+    db: Connection,
+    job: Job,
+    numbers: Sequence[int],
+    blocks: list[Ints],
+    questions: QuestionNumbers,
+    overrides_as_gold: bool,
+) -> Answers:
+    item_ids, gold, priors = [], {}, {}
+    known = db.execute(_known(isinstance(numbers, range)), _bound(job, numbers))
+    for row, (item_id, gold_class, prior, override) in enumerate(known):
+        item_ids.append(item_id)
+        if overrides_as_gold and override is not None:
+            gold[row] = override
+        elif gold_class is not None:
+            gold[row] = gold_class
+        if prior is not None:
+            priors[row] = dense_prior(prior, job.definition.n_classes)
+    item, worker, question, value = np.concatenate([np.empty((4, 0), np.int32), *blocks], axis=1)
+    return Answers(
+        item=item - numbers.start if isinstance(numbers, range) else np.searchsorted(numbers, item),
+        worker=worker,
+        question=question,
+        value=value,
+        item_ids=item_ids,
+        n_workers=job.n_workers,
+        classes=job.definition.scheme.classes,
+        yes_sets=questions.yes_sets,
+        n_standing=questions.n_standing,
+        gold=gold,
+        priors=priors,
+        shares=_standing_of(job).shares,
+    )
+
+
+def _bound(job: Job, numbers: Sequence[int]) -> dict[str, object]:
+    if isinstance(numbers, range):
+        return {"job": job.number, "first": numbers.start, "last": numbers.stop - 1}
+    return {"job": job.number, "items": list(numbers)}
+
+
+def _chosen(column: ColumnElement[int], is_range: bool) -> ColumnElement[bool]:
+    if is_range:
+        return column.between(bindparam("first"), bindparam("last"))
+    return column.in_(bindparam("items", expanding=True))
+
+
+@cache
+def _counted(is_range: bool) -> Select[*tuple[Any, ...]]:
+    return select(answers.c.item, answers.c.worker, answers.c.question, answers.c.value).where(
+        answers.c.job == bindparam("job"), _chosen(answers.c.item, is_range), NOT_DISCARDED
+    )
+
+
+@cache
+def _known(is_range: bool) -> Select[*tuple[Any, ...]]:
+    return (
+        select(items.c.id, items.c.gold, items.c.prior, overrides.c.label)
+        .outerjoin_from(items, overrides, (overrides.c.job == items.c.job) & (overrides.c.item == items.c.number))
+        .where(items.c.job == bindparam("job"), _chosen(items.c.number, is_range))
+        .order_by(items.c.number)
+    )

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Select, bindparam, false, null, select, union_all
+from sqlalchemy import ColumnElement, Connection, FromClause, Select, bindparam, false, null, select, true, union_all
 
 from crowdcode.core.questions import Asked
 from crowdcode.service.answers.asked import asked_of
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.assignments.tables import leases
 from crowdcode.service.jobs.job import Job
+from crowdcode.service.workers.tables import workers
 
 
 class Task(NamedTuple):
@@ -39,11 +40,20 @@ def _of_items(table: FromClause, *outcome: ColumnElement[Any]) -> Select[*tuple[
     return select(table.c.item, table.c.worker, table.c.question, table.c.slot, *outcome).where(chosen)
 
 
-_GIVEN = union_all(_of_items(answers, answers.c.value, false()), _of_items(leases, null(), leases.c.expired))
+_DISCARDED = select(workers.c.number).where(workers.c.job == bindparam("job"), workers.c.discarded == true())
+NOT_DISCARDED = answers.c.worker.not_in(_DISCARDED)
+"""Of the answers of the job that is bound as `job`."""
+
+_GIVEN = union_all(
+    _of_items(answers, answers.c.value, false()).where(NOT_DISCARDED), _of_items(leases, null(), leases.c.expired)
+)
 
 
 def given_tasks(db: Connection, job: Job, items: Sequence[int]) -> dict[int, list[GivenTask]]:
-    """For each of a batch of items, every task ever given out: answered, held or expired."""
+    """For each of a batch of items, every task ever given out: answered, held or expired.
+
+    Discarded answers are left out, so that their slots are asked again. Their workers are given no tasks.
+    """
     given: dict[int, list[GivenTask]] = {item: [] for item in items}
     for item, worker, question, slot, value, expired in db.execute(
         _GIVEN, {"job": job.number, "items": list(given)}

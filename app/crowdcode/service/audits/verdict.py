@@ -1,19 +1,10 @@
 """What a job's audit found at the latest refit. It is kept in the job's row, so reading it costs nothing."""
 
-from typing import NamedTuple
+from typing import Any
 
+from crowdcode.core.audit import Verdict
 from crowdcode.core.audit_calibration import Calibration
 from crowdcode.service.jobs.job import Job
-
-
-class Verdict(NamedTuple):
-    error: float
-    low: float
-    high: float
-    scored: int
-    wrong: int
-    shift: float
-    slope: float
 
 
 def verdict_of(job: Job) -> Verdict | None:
@@ -22,10 +13,10 @@ def verdict_of(job: Job) -> Verdict | None:
 
 def calibration_of(job: Job) -> Calibration:
     verdict = verdict_of(job)
-    return Calibration(verdict.shift, verdict.slope) if verdict else Calibration()
+    return verdict.calibration if verdict else Calibration()
 
 
-def audited_figures(job: Job) -> dict[str, object]:
+def audited_figures(job: Job) -> dict[str, Any]:
     """The fields that replies give them in."""
     verdict = verdict_of(job)
     return {"audited_error": verdict and verdict.error, "audited_interval": verdict and (verdict.low, verdict.high)}
@@ -35,7 +26,6 @@ def target_met(job: Job) -> bool | None:
     """The estimate is recalibrated by the audit, and an audit that rules the target out has the last word."""
     if job.target_error is None:
         return None
-    verdict = verdict_of(job)
-    return (
-        job.estimated_error is not None and max(job.estimated_error, verdict.low if verdict else 0) <= job.target_error
-    )
+    if (verdict := verdict_of(job)) and verdict.low > job.target_error:
+        return False
+    return job.estimated_error is not None and job.estimated_error <= job.target_error

@@ -1,19 +1,26 @@
 """Fits the crowd's model to all of a job's answers. It runs in a process of its own, and mostly without the lock."""
 
 import time
+from collections.abc import Mapping
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from sqlalchemy import insert
 
 from crowdcode.core import decoding
+from crowdcode.core.audit import judge
+from crowdcode.core.decoding import Labels
 from crowdcode.service.answers.loading import load_answers
+from crowdcode.service.audits.store import scored_sample
+from crowdcode.service.audits.verdict import calibration_of
 from crowdcode.service.batches import batched
 from crowdcode.service.database import Database
 from crowdcode.service.errors import NotFound
-from crowdcode.service.fits.store import latest_model, store_model
+from crowdcode.service.fits.store import store_model
 from crowdcode.service.fits.tables import fit_history
-from crowdcode.service.jobs.store import lock_job, read_job
+from crowdcode.service.jobs.store import add_event, lock_job, read_job
 from crowdcode.service.keys.callers import ADMIN
+from crowdcode.service.results.store import overridden
 from crowdcode.service.strategies import strategy_of
 
 _REVIEWED_PER_LOCK = 250
@@ -30,17 +37,25 @@ def _refit(database: Database, job_id: str) -> None:
         if seen.is_fitted:
             return
         answers = load_answers(db, seen)
-        # A job's last fit starts afresh, so that its labels depend on its answers alone.
-        start = latest_model(db, seen) if seen.status == "open" and seen.fitted_answers else None
-    fit = decoding.fit(answers, start=start)
+        overrides = overridden(db, seen, range(seen.n_items))
+        sample = scored_sample(db, seen)
+    # Any fit may be the last, so each starts afresh: a job's labels depend on its answers alone.
+    fit = decoding.fit(answers)
     model = fit.model.to_bytes()
+    verdict = judge(fit.labels, sample, overrides) if sample else None
+    seen.audit = verdict._asdict() if verdict else None
+    labels = _settle(calibration_of(seen).apply(fit.labels), overrides)
     strategy = strategy_of(seen)
     with database.read() as db:
-        study = strategy.study_fit(db, seen, answers, fit)
+        settled = replace(answers, gold={**answers.gold, **overrides})
+        study = strategy.study_fit(db, seen, settled, replace(fit, labels=labels))
     with database.write() as db, lock_job(db, ADMIN, job_id) as job:
         if job.fitted_revision >= seen.revision:  # this process was taken for dead, and another has done the work
             return
         store_model(db, job, seen.revision, model)
+        if verdict and verdict.scored != (job.audit or {}).get("scored"):
+            add_event(db, job, "job.audited")
+        job.audit, job.estimated_error = seen.audit, labels.estimated_error
         study.adopt(db, job)
     for items in batched(study.review, _REVIEWED_PER_LOCK):
         with database.write() as db, lock_job(db, ADMIN, job_id) as job:
@@ -49,7 +64,15 @@ def _refit(database: Database, job_id: str) -> None:
         if job.fitted_revision >= seen.revision:
             return
         job.fitted_revision, job.fitted_answers, job.refit_at = seen.revision, seen.n_answers, None
-        job.estimated_error = float(fit.labels.estimated_error)
         strategy.conclude_fit(db, job)
-        point = {"answers": seen.n_answers, "spent": seen.spent, "estimated_error": job.estimated_error}
-        db.execute(insert(fit_history).values(job=job.number, revision=seen.revision, fitted_at=time.time(), **point))
+        point = {"answers": seen.n_answers, "spent": seen.spent, "fitted_at": time.time()}
+        errors = {"estimated_error": labels.estimated_error, "audited_error": verdict and verdict.error}
+        db.execute(insert(fit_history).values(job=job.number, revision=seen.revision, **point, **errors))
+
+
+def _settle(labels: Labels, overrides: Mapping[int, int]) -> Labels:
+    """From here on an overridden item is as good as gold: sure, and no part of the error."""
+    label, confidence, tied, gold = (column.copy() for column in (labels.label, labels.confidence, labels.tied, labels.gold))
+    items = list(overrides)
+    label[items], confidence[items], tied[items], gold[items] = list(overrides.values()), 1.0, False, True
+    return replace(labels, label=label, confidence=confidence, tied=tied, gold=gold)

@@ -22,4 +22,5 @@ fit_history = Table(
     Column("answers", BigInteger, nullable=False),
     Column("spent", BigInteger, nullable=False),
     Column("estimated_error", Double, nullable=False),
+    Column("audited_error", Double),
 )

@@ -1,4 +1,4 @@
-from sqlalchemy import BigInteger, Boolean, Column, Double, Integer, LargeBinary, Table, Text, UniqueConstraint
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text, UniqueConstraint
 
 from crowdcode.service.database import metadata
 from crowdcode.service.jobs.tables import job_column
@@ -22,4 +22,5 @@ workers = Table(
     Column("cursor_supply", BigInteger, nullable=False),
     Column("belief", LargeBinary),
     UniqueConstraint("job", "name"),
+    Index(None, "job", "discarded"),
 )
