@@ -77,7 +77,9 @@ def judge(labels: Labels, sample: Sample, overrides: Mapping[int, int]) -> Verdi
     # Overrides come off the total by count. Taking them out of the sample would flatter it, if it prompted them.
     corrected = np.count_nonzero(sample.frame & is_overridden & (given != labels.label))
     counted = ~labels.gold & ~is_overridden
-    in_frame = np.clip(np.array([wrong.mean() * population, fewest, most]) - corrected, 0, (counted & sample.frame).sum())
+    in_frame = np.clip(
+        np.array([wrong.mean() * population, fewest, most]) - corrected, 0, (counted & sample.frame).sum()
+    )
 
     # The sample says nothing certain of the items that could not be drawn.
     outside = counted & ~sample.frame

@@ -138,7 +138,7 @@ def _answers(
             priors[row] = dense_prior(prior, job.definition.n_classes)
     item, worker, question, value = np.concatenate([np.empty((4, 0), np.int32), *blocks], axis=1)
     return Answers(
-        item=item - numbers.start if isinstance(numbers, range) else np.searchsorted(numbers, item),
+        item=np.asarray(item - numbers.start if isinstance(numbers, range) else np.searchsorted(numbers, item)),
         worker=worker,
         question=question,
         value=value,

@@ -39,7 +39,9 @@ def draw_sample(database: Database, caller: Caller, job_id: str, size: int) -> A
         this_audit, these_items = audits.c.job == job.number, audit_items.c.job == job.number
         if db.scalar(select(audits.c.job).where(this_audit)) is None:
             left_out = list(overridden(db, job, range(job.n_items)))
-            db.execute(insert(audits).values(job=job.number, seed=secrets.randbits(63), left_out=left_out, drawn_from=0))
+            db.execute(
+                insert(audits).values(job=job.number, seed=secrets.randbits(63), left_out=left_out, drawn_from=0)
+            )
         audit = db.execute(select(audits).where(this_audit)).one()
         frame = frame_of(db, job, job.n_items, audit.left_out)
         if not frame.any():
@@ -82,7 +84,7 @@ def _checked(db: Connection, job: Job, labels: Sequence[AuditLabel]) -> dict[int
         .join_from(items, audit_items, (audit_items.c.job == items.c.job) & (audit_items.c.item == items.c.number))
         .where(items.c.job == job.number, items.c.id.in_([sent.item for sent in labels]))
     )
-    numbers = {item_id: number for item_id, number in db.execute(drawn)}
+    numbers = dict(db.execute(drawn).all())
     given: dict[int, int] = {}
     for position, sent in enumerate(labels):
         field = f"labels.{position}"

@@ -20,7 +20,9 @@ from crowdcode.service.fits.store import store_model
 from crowdcode.service.fits.tables import fit_history
 from crowdcode.service.jobs.store import add_event, lock_job, read_job
 from crowdcode.service.keys.callers import ADMIN
-from crowdcode.service.results.store import overridden
+from crowdcode.service.reports.compiling import compile_report, worker_pace
+from crowdcode.service.reports.store import store_report
+from crowdcode.service.results.store import audited, overridden
 from crowdcode.service.strategies import strategy_of
 
 _REVIEWED_PER_LOCK = 250
@@ -38,21 +40,25 @@ def _refit(database: Database, job_id: str) -> None:
             return
         answers = load_answers(db, seen)
         overrides = overridden(db, seen, range(seen.n_items))
-        sample = scored_sample(db, seen)
+        sample, pace = scored_sample(db, seen), worker_pace(db, seen)
+        by_manager = audited(db, seen, range(seen.n_items)) | overrides
     # Any fit may be the last, so each starts afresh: a job's labels depend on its answers alone.
     fit = decoding.fit(answers)
     model = fit.model.to_bytes()
     verdict = judge(fit.labels, sample, overrides) if sample else None
     seen.audit = verdict._asdict() if verdict else None
     labels = _settle(calibration_of(seen).apply(fit.labels), overrides)
+    fit = replace(fit, labels=labels)
+    report = compile_report(answers, fit, by_manager, pace)
     strategy = strategy_of(seen)
     with database.read() as db:
         settled = replace(answers, gold={**answers.gold, **overrides})
-        study = strategy.study_fit(db, seen, settled, replace(fit, labels=labels))
+        study = strategy.study_fit(db, seen, settled, fit)
     with database.write() as db, lock_job(db, ADMIN, job_id) as job:
         if job.fitted_revision >= seen.revision:  # this process was taken for dead, and another has done the work
             return
         store_model(db, job, seen.revision, model)
+        store_report(db, job, report)
         if verdict and verdict.scored != (job.audit or {}).get("scored"):
             add_event(db, job, "job.audited")
         job.audit, job.estimated_error = seen.audit, labels.estimated_error
@@ -72,7 +78,8 @@ def _refit(database: Database, job_id: str) -> None:
 
 def _settle(labels: Labels, overrides: Mapping[int, int]) -> Labels:
     """From here on an overridden item is as good as gold: sure, and no part of the error."""
-    label, confidence, tied, gold = (column.copy() for column in (labels.label, labels.confidence, labels.tied, labels.gold))
+    label, confidence = labels.label.copy(), labels.confidence.copy()
+    tied, gold = labels.tied.copy(), labels.gold.copy()
     items = list(overrides)
     label[items], confidence[items], tied[items], gold[items] = list(overrides.values()), 1.0, False, True
     return replace(labels, label=label, confidence=confidence, tied=tied, gold=gold)

@@ -59,3 +59,4 @@ class ItemToReview(BaseModel):
 
 class ReviewPage(Page):
     items: list[ItemToReview]
+    total: int

@@ -17,12 +17,12 @@ from crowdcode.service.results.tables import overrides
 
 def overridden(db: Connection, job: Job, numbers: Sequence[int]) -> dict[int, int]:
     chosen = (overrides.c.job == job.number) & among(overrides.c.item, numbers)
-    return {item: label for item, label in db.execute(select(overrides.c.item, overrides.c.label).where(chosen))}
+    return dict(db.execute(select(overrides.c.item, overrides.c.label).where(chosen)).all())
 
 
 def audited(db: Connection, job: Job, numbers: Sequence[int]) -> dict[int, int]:
     chosen = (audit_items.c.job == job.number) & among(audit_items.c.item, numbers) & (audit_items.c.label != UNSURE)
-    return {item: label for item, label in db.execute(select(audit_items.c.item, audit_items.c.label).where(chosen))}
+    return dict(db.execute(select(audit_items.c.item, audit_items.c.label).where(chosen)).all())
 
 
 def item_number(db: Connection, job: Job, item_id: str) -> int:

@@ -1,0 +1,1 @@
+"""What a fit says about a job's workers, questions and classes."""

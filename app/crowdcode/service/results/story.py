@@ -1,0 +1,81 @@
+"""Tells how one item came by its label."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Row, select
+
+from crowdcode.core.answers import MISSING
+from crowdcode.core.arrays import Floats
+from crowdcode.core.reports.items import running_posterior
+from crowdcode.service.answers.asked import WHICH_CLASS, asked_of
+from crowdcode.service.answers.loading import assemble
+from crowdcode.service.answers.tables import answers
+from crowdcode.service.audits.verdict import calibration_of
+from crowdcode.service.database import Database
+from crowdcode.service.fits.store import latest_model
+from crowdcode.service.jobs.job import Job
+from crowdcode.service.jobs.store import read_job
+from crowdcode.service.keys.callers import Caller
+from crowdcode.service.reports.use_cases import DIRECT_QUESTION
+from crowdcode.service.results.labelling import label_items
+from crowdcode.service.results.schemas import Candidate, Result, Step, Story
+from crowdcode.service.results.store import item_bodies, item_number
+from crowdcode.service.workers.tables import workers
+
+_CANDIDATES = 5
+_FOLLOWED_STEPS = 200
+"""Each step is decoded from all that came before it, so later ones have no `leader`."""
+
+
+def tell_story(database: Database, caller: Caller, job_id: str, item_id: str) -> Story:
+    with database.read() as db:
+        job = read_job(db, caller, job_id)
+        item = item_number(db, job, item_id)
+        rows = db.execute(
+            select(answers, workers.c.name, workers.c.discarded)
+            .join_from(answers, workers, (workers.c.job == answers.c.job) & (workers.c.number == answers.c.worker))
+            .where(answers.c.job == job.number, answers.c.item == item)
+            .order_by(answers.c.answered_at, answers.c.worker, answers.c.question)
+        ).all()
+        counted = [(item, row.worker, row.question, row.value) for row in rows if not row.discarded]
+        given = replace(assemble(db, job, [item], counted), gold={})
+        model = latest_model(db, job)
+        result = Result(**label_items(db, job, [item])[0]._asdict())
+        body = item_bodies(db, job, [item])[0]
+    leaders = (_candidates(job, row)[0] for row in running_posterior(given, model, min(len(counted), _FOLLOWED_STEPS)))
+    steps = [_step(job, row, result.label, None if row.discarded else next(leaders, None)) for row in rows]
+    return Story(item=body, result=result, candidates=_candidates(job, model.posterior(given)[0]), steps=steps)
+
+
+def _candidates(job: Job, posterior: Floats) -> list[Candidate]:
+    """An audit corrects the leader's doubt, which the others then share as they did before."""
+    order = np.argsort(-posterior, kind="stable")
+    rivals = posterior[order[1:]] + 1e-300
+    doubt = float(calibration_of(job).doubt(np.array(1 - posterior[order[0]])))
+    chances = [1 - doubt, *(doubt * rivals[: _CANDIDATES - 1] / rivals.sum())]
+    classes = job.definition.scheme.classes
+    return [Candidate(label=classes[n], probability=chance) for n, chance in zip(order, chances, strict=False)]
+
+
+def _step(job: Job, row: Row[*tuple[Any, ...]], label: str | None, leader: Candidate | None) -> Step:
+    definition, asked = job.definition, asked_of(row.question)
+    question = None if asked == WHICH_CLASS else definition.question(asked)
+    yes = definition.class_names(question.yes) if question else None
+    answer: bool | str | None = None
+    if row.value != MISSING:
+        answer = bool(row.value) if question else definition.scheme.classes[row.value]
+    expected = label if yes is None else label in yes
+    return Step(
+        worker=row.name,
+        question=question.text if question else DIRECT_QUESTION,
+        yes=yes,
+        answer=answer,
+        seconds=row.seconds,
+        answered_at=datetime.fromtimestamp(row.answered_at, UTC),
+        discarded=row.discarded,
+        agrees=None if answer is None or label is None else answer == expected,
+        leader=leader,
+    )
