@@ -1,0 +1,1 @@
+"""Tells a manager's own systems what happens to her jobs."""

@@ -1,0 +1,80 @@
+"""Posts deliveries until they are acknowledged: at least once, and with the same id each time."""
+
+import random
+import time
+from typing import Any, NamedTuple
+
+import httpx
+from sqlalchemy import Connection, Row, bindparam, func, select, update
+
+from crowdcode.service.context import Service
+from crowdcode.service.outbound import Guard, PrivateAddress
+from crowdcode.service.webhooks.signing import signed_headers
+from crowdcode.service.webhooks.tables import deliveries, webhooks
+
+RETRY_SECONDS = (5, 300, 1_800, *(hours * 3_600 for hours in (2, 5, 10, 14, 20, 24)))
+"""The schedule that the Standard Webhooks specification suggests: ten attempts in about three days."""
+
+_TIMEOUT_SECONDS = 15
+_PER_TURN = 20
+
+_IS_DUE = deliveries.c.due_at <= bindparam("now")
+_WAITING = select(deliveries.c.webhook).where(_IS_DUE).group_by(deliveries.c.webhook)
+_DUE = select(deliveries, webhooks.c.url, webhooks.c.secret).join(webhooks).where(_IS_DUE).order_by(deliveries.c.number)
+
+
+class Outcome(NamedTuple):
+    error: str | None
+    is_gone: bool = False
+    retry_after: float = 0
+
+
+def webhooks_waiting(db: Connection) -> list[str]:
+    """The longest waiting first, so that a slow receiver cannot keep the others from their turn."""
+    return list(db.scalars(_WAITING.order_by(func.min(deliveries.c.due_at)), {"now": time.time()}))
+
+
+def deliver(service: Service, webhook_id: str) -> None:
+    with service.database.read() as db:
+        due = db.execute(_DUE.where(webhooks.c.id == webhook_id).limit(_PER_TURN), {"now": time.time()}).all()
+    with Guard(service.settings.allow_private_addresses).client(timeout=_TIMEOUT_SECONDS) as http:
+        for delivery in due:
+            outcome = _post(http, delivery)
+            with service.database.write() as db:
+                _record(db, delivery, outcome)
+            if outcome.error:
+                return
+
+
+def _post(http: httpx.Client, delivery: Row[*tuple[Any, ...]]) -> Outcome:
+    body = delivery.body.encode()
+    headers = signed_headers(delivery.secret, delivery.id, int(time.time()), body) | {
+        "content-type": "application/json"
+    }
+    try:
+        # Streamed, so that the reply's body, which can be of any size, is never read.
+        with http.stream("POST", delivery.url, content=body, headers=headers) as reply:
+            if reply.is_success:
+                return Outcome(None)
+            wait = reply.headers.get("retry-after", "")
+            seconds = min(float(wait), RETRY_SECONDS[-1]) if wait.isdecimal() else 0
+            return Outcome(f"the receiver answered {reply.status_code}", reply.status_code == 410, seconds)
+    except PrivateAddress as error:
+        return Outcome(str(error))
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        return Outcome(type(error).__name__)
+
+
+def _record(db: Connection, delivery: Row[*tuple[Any, ...]], outcome: Outcome) -> None:
+    now, due_at = time.time(), None
+    if outcome.error and delivery.attempts < len(RETRY_SECONDS):
+        due_at = now + max(outcome.retry_after, RETRY_SECONDS[delivery.attempts] * random.uniform(0.9, 1.1))
+    db.execute(
+        update(deliveries)
+        .where(deliveries.c.number == delivery.number)
+        .values(attempts=delivery.attempts + 1, due_at=due_at, error=outcome.error)
+        .values(delivered_at=None if outcome.error else now)
+    )
+    if outcome.is_gone:
+        db.execute(update(webhooks).where(webhooks.c.id == delivery.webhook).values(disabled_at=now))
+        db.execute(update(deliveries).where(deliveries.c.webhook == delivery.webhook).values(due_at=None))
