@@ -95,6 +95,24 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_sessions_expires_at"), ["expires_at"], unique=False)
 
     op.create_table(
+        "webhooks",
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("manager", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("secret", sa.Text(), nullable=False),
+        sa.Column("events", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("job_id", sa.Text(), nullable=True),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("disabled_at", sa.Double(), nullable=True),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_webhooks")),
+        sa.UniqueConstraint("id", name=op.f("uq_webhooks_id")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("webhooks", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_webhooks_manager"), ["manager"], unique=False)
+
+    op.create_table(
         "answers",
         sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("item", sa.Integer(), autoincrement=False, nullable=False),
@@ -132,6 +150,51 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "audit_items",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("item", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=True),
+        sa.Column("scored", sa.Boolean(), nullable=False),
+        sa.Column("label", sa.Integer(), nullable=True),
+        sa.Column("blind_label", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_audit_items_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "item", name=op.f("pk_audit_items")),
+    )
+    op.create_table(
+        "audits",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("left_out", sa.JSON(), nullable=False),
+        sa.Column("drawn_from", sa.Integer(), nullable=False),
+        sa.Column("scored_from", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_audits_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", name=op.f("pk_audits")),
+    )
+    op.create_table(
+        "deliveries",
+        sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("webhook", sa.Text(), nullable=False),
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("type", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=True),
+        sa.Column("delivered_at", sa.Double(), nullable=True),
+        sa.Column("error", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_deliveries_job"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["webhook"], ["webhooks.id"], name=op.f("fk_deliveries_webhook"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("number", name=op.f("pk_deliveries")),
+        sa.UniqueConstraint("id", name=op.f("uq_deliveries_id")),
+        sqlite_autoincrement=True,
+    )
+    with op.batch_alter_table("deliveries", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_deliveries_due_at"), ["due_at"], unique=False)
+        batch_op.create_index(batch_op.f("ix_deliveries_job"), ["job"], unique=False)
+        batch_op.create_index(batch_op.f("ix_deliveries_webhook"), ["webhook"], unique=False)
+
+    op.create_table(
         "fit_history",
         sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("revision", sa.BigInteger(), autoincrement=False, nullable=False),
@@ -139,6 +202,7 @@ def upgrade() -> None:
         sa.Column("answers", sa.BigInteger(), nullable=False),
         sa.Column("spent", sa.BigInteger(), nullable=False),
         sa.Column("estimated_error", sa.Double(), nullable=False),
+        sa.Column("audited_error", sa.Double(), nullable=True),
         sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_fit_history_job"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("job", "revision", name=op.f("pk_fit_history")),
     )
@@ -268,6 +332,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job", "name", name=op.f("pk_media_examples")),
     )
     op.create_table(
+        "overrides",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("item", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("label", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_overrides_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "item", name=op.f("pk_overrides")),
+    )
+    op.create_table(
+        "report_parts",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_report_parts_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "name", name=op.f("pk_report_parts")),
+    )
+    op.create_table(
         "visits",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
@@ -317,6 +397,9 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job", "number", name=op.f("pk_workers")),
         sa.UniqueConstraint("job", "name", name=op.f("uq_workers_job_name")),
     )
+    with op.batch_alter_table("workers", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_workers_job_discarded"), ["job", "discarded"], unique=False)
+
     op.create_table(
         "visit_assignments",
         sa.Column("assignment", sa.BigInteger(), autoincrement=False, nullable=False),

@@ -1,0 +1,1 @@
+"""Takes in answers that were collected elsewhere."""
