@@ -2,6 +2,7 @@
 
 import copy
 import itertools
+import math
 from typing import Protocol
 
 import numpy as np
@@ -32,7 +33,8 @@ class ColumnSource(Protocol):
 class Menu:
     """A fixed list of columns, each of which may be used any number of times.
 
-    Gains shrink as a code grows, so on a long menu only the columns that looked best when last judged are judged again.
+    Gains mostly shrink as a code grows. So on a long menu only the columns that looked best when last judged are
+    judged again, and all of them now and then.
     """
 
     def __init__(self, columns: Bools) -> None:
@@ -40,23 +42,25 @@ class Menu:
         self.columns = columns
         self._numeric = np.asfortranarray(columns, dtype=float)
         self._shortlist = min(n_columns, max(8, int(_PRODUCTS_PER_CHOICE / n_classes**2)))
-        self._last_log_gains = np.full(n_columns, np.inf)
+        self._last_log_gains = np.zeros(n_columns)
+        self._n_proposals = 0
         smaller_sides = np.minimum(columns.sum(axis=0), (~columns).sum(axis=0))
         self.listed = float(np.quantile(smaller_sides, 0.9))
-        self.work = 40_000 + n_classes**2 * (2 + self._shortlist / 15) + 5 * n_classes * self._shortlist
+        self.work = 40_000 + n_classes**2 * (2 + self._shortlist / 10) + 5 * n_classes * self._shortlist
 
     def propose(self, rivalry: Rivalry, rng: np.random.Generator, noise: float = 0) -> Bools:
-        judged = np.flatnonzero(self._last_log_gains == np.inf)
-        if not len(judged):
+        n_columns = len(self._last_log_gains)
+        judged = np.arange(n_columns)
+        if self._n_proposals % math.ceil(n_columns / self._shortlist):
             judged = np.argsort(-self._last_log_gains, kind="stable")[: self._shortlist]
+        self._n_proposals += 1
         gains = rivalry.gains(self._numeric[:, judged])
-        if self._shortlist < len(self._last_log_gains):
-            self._last_log_gains[judged] = np.log(gains.clip(min=1e-300)) + rivalry.log_scale
+        self._last_log_gains[judged] = np.log(gains.clip(min=1e-300)) + rivalry.log_scale
         return self.columns[:, judged[np.argmax(_blurred(gains, rng, noise))]]
 
     def restarted(self) -> "Menu":
         menu = copy.copy(self)
-        menu._last_log_gains = np.full_like(self._last_log_gains, np.inf)
+        menu._last_log_gains, menu._n_proposals = self._last_log_gains.copy(), 0
         return menu
 
 

@@ -14,15 +14,15 @@ from crowdcode.core.planning.rivalry import Rivalry
 from crowdcode.core.planning.search import Growth, anneal, replace_columns, separating_columns, tells_all_apart
 from crowdcode.core.questions import Scheme, code_matrix
 
-_BOLDNESS = (0.75, 0.4)
-"""Tilts to search with, as fractions of a typical column's best. The timid one suits very lopsided columns."""
+_BOLDNESS = (0.55, 0.8)
+"""Tilts to search with, as fractions of a typical column's best. The first is seldom far from the best."""
 
 # Searches are bounded by counted work, never by the clock, so that a plan is the same on every run.
 _ANNEALING_WORK = 2.5e7
 _ANNEALING_WORK_PER_CLASS = 3e5
 _SECOND_OPINION_WORK = 2e9
 _MAX_SWEEPS = 24
-_POLISHING_WORK = 6e7
+_POLISHING_WORK = 4e7
 _WORK_PER_TRIAL = 4e5
 _SHORT_MENU = 32
 
@@ -56,10 +56,9 @@ class Designer:
         finalists = []
         for growth in self._growths if sweep_work < _SECOND_OPINION_WORK else self._growths[:1]:
             code = growth.code(size)
-            finalists.append(code)
             if n_sweeps:
-                finalists.append(anneal(code, growth.rivalry(code), self._source.restarted(), self.n_kept, n_sweeps))
-        finalists = [self._separated(code) for code in finalists]
+                code = anneal(code, growth.rivalry(code), self._source.restarted(), self.n_kept, n_sweeps)
+            finalists.append(self._separated(code))
         if self.crowd.pair_covariance:
             finalists += [_partners_alike(code, self.n_kept) for code in finalists]
         return self._polished(self._best(finalists))

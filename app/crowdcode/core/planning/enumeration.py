@@ -43,13 +43,15 @@ class Enumeration:
     def work(self) -> float:
         """What `error` costs, in scores decoded."""
         sizes = [math.prod(self._n_tallies(question) for question in factor) for factor in self._factors]
-        n_outcomes: int = math.prod(sizes)
+        n_outcomes = math.prod(sizes)
         if n_outcomes > 1e15:
             return math.inf
         n_answers = [sum(self._repeats[question] for question in factor) for factor in self._factors]
         convolving = sum(size * count for size, count in zip(sizes, n_answers, strict=True)) * self._yes_step**2
-        per_situation: float = n_outcomes / 20 + convolving + 20 * math.sqrt(n_outcomes)
-        return n_outcomes * self._model.n_classes + self._model.n_situations * per_situation
+        # Tables by situation count for more than their time, which keeps them within a few hundred megabytes.
+        tables = 100 * (math.sqrt(n_outcomes) + max(sizes) + self._model.n_answers)
+        per_situation = n_outcomes / 20 + 2 * convolving + tables
+        return float(n_outcomes * self._model.n_classes + self._model.n_situations * per_situation)
 
     def error(self) -> float:
         situations = self._model.situations()

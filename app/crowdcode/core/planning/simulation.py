@@ -20,6 +20,9 @@ _MIN_ITEMS = 1_000
 _MAX_BOUNDS = 4_000_000
 """The most numbers that a table by situation holds. Past it, the rare-error sampler works on a sample of situations."""
 
+_NEGLIGIBLE = 1e-15
+"""Smaller errors are not worth much precision."""
+
 _USUAL_WORK = 1e5
 """Per 1 / precision^2, in the units of `_work_per_item`: under a second at a precision of 1.2%."""
 
@@ -39,7 +42,7 @@ def simulate_error(model: AnswerModel, precision: float, rng: np.random.Generato
     if pilot * _MIN_ITEMS >= 5 and counting <= tilting:
         return _average(common, model, precision)
     rare = _RareErrors(model, rng)
-    mean, standard_error = _average(rare, model, precision)
+    mean, standard_error = _average(rare, model, precision if rare.total_bound > _NEGLIGIBLE else max(precision, 0.1))
     return Estimate(rare.total_bound * mean, rare.total_bound * math.hypot(standard_error, mean * rare.table_noise))
 
 

@@ -40,7 +40,7 @@ def smallest_code(designer: Designer, target: float, most: int = MAX_ANSWERS_PER
 
     Past 200 columns, where one more changes the error by less than a simulation can see, it is smallest to within 1%.
     """
-    least = min(max((designer.n_classes - 1).bit_length(), designer.n_kept), most)
+    least = min((designer.n_classes - 1).bit_length(), most)
     if at_chance(designer):
         most = least
     drafts: dict[int, Choice] = {}
@@ -55,7 +55,9 @@ def smallest_code(designer: Designer, target: float, most: int = MAX_ANSWERS_PER
 
     size = _first_to_meet(draft, target, range(least, most + 1), least, tolerance=0.04)
     if size is None:
-        size = min(drafts, key=lambda size: drafts[size].prediction.error)
+        # More answers can hurt, as when copiers come to outvote the rest.
+        lowest = min(drafts.values(), key=lambda draft: draft.prediction.error)
+        size = lowest.size if lowest.prediction.interval[1] < drafts[most].prediction.interval[0] else most
         if not meets(design(size), target):
             return design(size)
     return design(_first_to_meet(design, target, range(least, most + 1), size, tolerance=0.01) or most)
@@ -63,7 +65,7 @@ def smallest_code(designer: Designer, target: float, most: int = MAX_ANSWERS_PER
 
 def best_code(designer: Designer, most: int) -> Choice:
     """The best code of `most` columns, or of one fewer if the last would only make ties."""
-    codes = [designer.design(size) for size in (most - 1, most) if size >= max(designer.n_kept, 1) or size == most]
+    codes = [designer.design(size) for size in (most - 1, most) if size]
     *shorter, longest = (Choice(code, designer.predict(code, CAREFUL)) for code in codes)
     for choice in shorter:
         if choice.prediction.interval[1] <= longest.prediction.interval[0] * (1 + 1e-9):

@@ -79,11 +79,12 @@ def _choose(request: PlanRequest, designer: Designer, most: int) -> Choice:
     if target is None:
         return best_code(designer, min(affordable, most))
     choice = smallest_code(designer, target, min(affordable, most))
-    if not sizing.meets(choice, target) and (affordable >= most or sizing.at_chance(designer)):
+    is_short_of_money = affordable < most and not sizing.at_chance(designer)
+    if choice.prediction.error > target and not is_short_of_money:
         raise InvalidInput(
             "target_error",
             f"{target:g} cannot be reached: {_obstacle(designer)}. The best that can be had is an error of "
-            f"{choice.prediction.error:.3g}, with {choice.size:,} answers per item",
+            f"{choice.prediction.error:.3g}, with answers_per_item {choice.size}",
         )
     return choice
 

@@ -1,0 +1,1 @@
+"""The parts of `crowdcode plan`: its request, its report and its plot."""
