@@ -388,8 +388,6 @@ def upgrade() -> None:
         sa.Column("n_answers", sa.BigInteger(), nullable=False),
         sa.Column("n_missing", sa.BigInteger(), nullable=False),
         sa.Column("spent", sa.BigInteger(), nullable=False),
-        sa.Column("backend", sa.Text(), nullable=False),
-        sa.Column("confirmed", sa.Boolean(), nullable=False),
         sa.Column("cursor", sa.Double(), nullable=False),
         sa.Column("cursor_supply", sa.BigInteger(), nullable=False),
         sa.Column("belief", sa.LargeBinary(), nullable=True),

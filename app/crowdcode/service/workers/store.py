@@ -23,10 +23,6 @@ class Worker:
     n_missing: int = 0
     spent: int = 0
     """Her answers that are paid for, which imported ones are not."""
-    backend: str = "api"
-    """Where she came from, and is paid."""
-    confirmed: bool = True
-    """False for an id that nobody has vouched for. She is in no payout until the manager confirms her."""
     cursor: float = -1.0
     """Nothing ranked up to here is left for her, as long as the job's `supply` is still `cursor_supply`."""
     cursor_supply: int = 0

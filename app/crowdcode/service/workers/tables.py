@@ -16,8 +16,6 @@ workers = Table(
     Column("n_answers", BigInteger, nullable=False),
     Column("n_missing", BigInteger, nullable=False),
     Column("spent", BigInteger, nullable=False),
-    Column("backend", Text, nullable=False),
-    Column("confirmed", Boolean, nullable=False),
     Column("cursor", Double, nullable=False),
     Column("cursor_supply", BigInteger, nullable=False),
     Column("belief", LargeBinary),
