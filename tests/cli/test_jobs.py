@@ -1,5 +1,6 @@
 import io
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,9 @@ def job(crowdcode, client, job_file):
 
 def test_a_job_from_its_file_to_its_labels(crowdcode, client, job, tmp_path):
     (tmp_path / "more.jsonl").write_text('{"id": "x", "text": "One more", "gold": "007"}')
-    (tmp_path / "truth.csv").write_text("item,label\n" + "".join(f"{n},{'no' if n % 3 else '007'}\n" for n in range(30)))
+    (tmp_path / "truth.csv").write_text(
+        "item,label\n" + "".join(f"{n},{'no' if n % 3 else '007'}\n" for n in range(30))
+    )
 
     assert crowdcode("jobs", "add-items", job, tmp_path / "more.jsonl").out == "Items added: 1\n"
     assert crowdcode("simulate", job, "--reliability", 1, "--truth", tmp_path / "truth.csv").code == 0
@@ -61,7 +64,7 @@ def test_a_job_is_made_with_all_its_items_or_not_at_all(crowdcode, client, job_f
     refused = crowdcode("jobs", "create", job_file)
 
     assert (refused.code, "unknown class 'hen'" in refused.err) == (1, True)
-    assert [(job.id, job.items) for job in client.jobs()][0] == (made, 30)
+    assert next((job.id, job.items) for job in client.jobs()) == (made, 30)
 
 
 def test_made_up_answers_are_not_mixed_with_real_ones(crowdcode, client, job):
@@ -109,3 +112,11 @@ def test_without_a_key_the_command_says_what_to_set(crowdcode, monkeypatch):
     monkeypatch.delenv("CROWDCODE_KEY", raising=False)
 
     assert "CROWDCODE_KEY" in crowdcode("jobs", "list").err
+
+
+@pytest.mark.parametrize("page", ["client.md", "files.md"])
+def test_the_python_in_the_docs_runs(client, page):
+    (example,) = re.findall(r"```python\n(.*?)```", (EXAMPLES.parent / "docs" / page).read_text("utf-8"), re.DOTALL)
+
+    assert "assert" in example
+    exec(example, {})

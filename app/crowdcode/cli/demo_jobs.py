@@ -19,7 +19,6 @@ _SENTENCES = (
     "A child's drawing of {}.",
     "A postcard that shows {}.",
     "A stamp with {} on it.",
-    "An oil painting of {}.",
 )
 _QUESTIONS = {
     "Does it show an animal?": ["bird", "fish", "insect", "mammal"],
