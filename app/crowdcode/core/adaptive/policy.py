@@ -1,7 +1,7 @@
 """The choices of an adaptive job, as functions of the little that one request loads."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
@@ -13,16 +13,17 @@ from crowdcode.core.adaptive.ranking import Places, likely_doubt, place_items
 from crowdcode.core.adaptive.screening import Applicant
 from crowdcode.core.answers import DIRECT, MISSING, Answers
 from crowdcode.core.arrays import Bools, Floats
+from crowdcode.core.audit_calibration import Calibration
 from crowdcode.core.decoding import CrowdModel, Labels, WorkerBelief
 from crowdcode.core.questions import Asked
 
 # The shares of a batch that are checks (items with a likely label) and gold: for a newcomer, and for anyone else.
 _CHECKS = (0.6, 0.1)
 _GOLD = (0.15, 0.02)
-_CHECK_FLOOR = 3
-_LEAST_CHECKED_DOUBT = 0.03
+_CHECK_MAX = 0.15
 _CHANGE_OF_MIND = 0.05
-_REPEAT = 0.5
+_REPEAT = 0.8
+_DUPLICATE = 0.5
 
 
 class Shelf(Protocol):
@@ -55,6 +56,7 @@ class Policy:
     model: CrowdModel
     course: Course
     rng: np.random.Generator
+    calibration: Calibration = field(default_factory=Calibration)
 
     def choose(self, shelf: Shelf, worker: Applicant, size: int) -> Batch | None:
         """At most `size` tasks, each about a different item."""
@@ -86,16 +88,15 @@ class Policy:
         return place_items(self.course, answers.n_classes, 1 - labels.confidence, labels.gold, counts, self.rng)
 
     def _place(self, answers: Answers, posterior: Floats, counts: Counts) -> Places:
-        return place_items(self.course, answers.n_classes, 1 - posterior.max(axis=1), _gold(answers), counts, self.rng)
+        doubt = self.calibration.doubt(1 - posterior.max(axis=1))
+        return place_items(self.course, answers.n_classes, doubt, _gold(answers), counts, self.rng)
 
     def _choose_items(self, shelf: Shelf, worker: Applicant, size: int) -> list[int]:
         """Proven workers get the open items. Newcomers mostly check likely labels, which tests them for free."""
-
-        def part(shares: tuple[float, float]) -> int:
-            return int(size * shares[not worker.is_new] + self.rng.random())
-
-        n_checks, n_gold = part(_CHECKS), part(_GOLD)
-        least = max(_CHECK_FLOOR * self.course.settled_doubt, _LEAST_CHECKED_DOUBT)
+        # Rounding by lot keeps the shares right in batches of any size.
+        n_checks = int(size * _CHECKS[worker.is_stand_in or not worker.is_new] + self.rng.random())
+        n_gold = int(size * _GOLD[not worker.is_new] + self.rng.random())
+        least = min(self.course.waterline, _CHECK_MAX)
         checks = shelf.most_urgent_between(n_checks, least, likely_doubt(len(self.model.shares))) if n_checks else []
         items = list(dict.fromkeys(checks + shelf.most_urgent(size)))
         gold = shelf.gold(n_gold) if n_gold and items else []
@@ -117,7 +118,7 @@ class Policy:
             np.multiply.at(gain, (answers.item[own], answers.question[own]), _REPEAT)
         for lease in history.leases:
             if (option := menu.option(lease.row, lease.asked)) is not None and not lease.expired:
-                gain[lease.row, option] *= _REPEAT
+                gain[lease.row, option] *= _DUPLICATE
         for row, question in asked_before:
             if (option := menu.option(row, question)) is not None:
                 gain[row, option] = -np.inf

@@ -20,7 +20,6 @@ from crowdcode.core.arrays import Bools, Floats
 
 _OPEN_DOUBT = 0.6
 _LEASE_DISCOUNT = 0.5
-_LEAST_SHARED_URGENCY = 0.02
 _DISPUTED_DOUBT = 0.05
 FATIGUE = 0.0
 
@@ -53,7 +52,9 @@ def place_items(
     urgency = np.where(counts.leased > 0, np.minimum(urgency, likely) * _LEASE_DISCOUNT**counts.leased, urgency)
     capped = course.capped(counts) & ~gold
     is_open = ((doubt > course.settled_doubt) | unanswered) & ~capped & ~gold & (not course.is_over)
-    wanted = is_open & ((counts.leased == 0) | (urgency > max(course.settled_doubt, _LEAST_SHARED_URGENCY)))
+    # No more tasks are out at once than the bits that the item lacks, and one for luck.
+    has_room = (counts.leased < 1 - np.log2(np.maximum(1 - doubt, 1e-9))) & (urgency > course.settled_doubt)
+    wanted = is_open & ((counts.leased == 0) | has_room)
     urgency = urgency / (1 + FATIGUE * (counts.answered / course.max_answers) ** 2)
     unresolved = (capped & (doubt > _DISPUTED_DOUBT)) | (unanswered & ~is_open & ~gold)
     return Places(doubt, np.where(wanted, -urgency, np.nan), is_open, unresolved, counts.answered + counts.missing > 0)

@@ -26,8 +26,17 @@ class Applicant:
     n_missing: int
 
     @property
+    def is_stand_in(self) -> bool:
+        """On a batch platform, tasks are leased to a negative number before anyone knows who will take them."""
+        return self.number < 0
+
+    @property
     def is_new(self) -> bool:
         return self.n_answers - self.n_missing < FIRST_BATCH
+
+
+def fitted_belief(model: CrowdModel, worker: int) -> WorkerBelief:
+    return model.belief(_NOBODY if worker < 0 else worker)
 
 
 def is_dismissed(model: CrowdModel, course: Course, worker: Applicant) -> bool:

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from crowdcode.core.adaptive.course import Balance, Course, Goal
+from crowdcode.core.adaptive.balance import Balance
+from crowdcode.core.adaptive.course import Course, Goal
 from crowdcode.core.adaptive.policy import Policy
 from crowdcode.core.adaptive.questions import repertoire_of
 from crowdcode.core.adaptive.ranking import Places

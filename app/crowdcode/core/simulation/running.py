@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from random import Random
 
 from crowdcode.core.simulation.crowds import BATCH_SIZE, SimulatedCrowd
 from crowdcode.core.simulation.job import Member, SimulatedJob, Task
@@ -20,6 +21,11 @@ class _Seat:
     member: Member
     batches: int = 0
     tasks: list[Task] = field(default_factory=list)
+
+
+def draw_classes(n_classes: int, shares: Sequence[float] | None, n_items: int, seed: int) -> list[int]:
+    """The true classes of some items."""
+    return Random(f"classes {seed}").choices(range(n_classes), shares, k=n_items)
 
 
 def run(job: SimulatedJob, crowd: SimulatedCrowd, truth: Sequence[int], batch_size: int = BATCH_SIZE) -> None:

@@ -11,9 +11,9 @@ from math import isnan, log
 import numpy as np
 from sqlalchemy import Connection, bindparam, select, update
 
-from crowdcode.core.adaptive.course import Balance
+from crowdcode.core.adaptive.balance import Balance
 from crowdcode.core.adaptive.ranking import Places
-from crowdcode.core.adaptive.screening import Applicant, is_dismissed
+from crowdcode.core.adaptive.screening import Applicant, fitted_belief, is_dismissed
 from crowdcode.core.answers import Answers
 from crowdcode.core.decoding import Fit, WorkerBelief
 from crowdcode.service.answers.loading import load_answers
@@ -45,7 +45,7 @@ class Adaptive:
 
     def offer(self, db: Connection, job: Job, worker: Worker, size: int) -> list[Task]:
         policy = policy_for(db, job)
-        belief = WorkerBelief.from_bytes(worker.belief) if worker.belief else policy.model.belief(worker.number)
+        belief = WorkerBelief.from_bytes(worker.belief) if worker.belief else fitted_belief(policy.model, worker.number)
         applicant = Applicant(worker.number, belief, worker.n_answers, worker.n_missing)
         worker.dismissed = is_dismissed(policy.model, policy.course, applicant)
         size = int(min(size, _answers_wanted(job) - job.n_leased))
@@ -135,7 +135,8 @@ def _answers_wanted(job: Job) -> float:
 
 
 def _reopen(job: Job) -> None:
-    update_ledger(job, course=replace(Ledger.of(job).course, is_over=False), finished=False)
+    course = replace(Ledger.of(job).course, is_over=False, expected_answers=None)
+    update_ledger(job, course=course, finished=False)
 
 
 def _states(items: Sequence[int], places: Places) -> list[ItemState]:

@@ -7,9 +7,11 @@ from weakref import finalize
 import numpy as np
 from sqlalchemy import Connection
 
-from crowdcode.core.adaptive.course import Balance, Course, Goal
+from crowdcode.core.adaptive.balance import Balance
+from crowdcode.core.adaptive.course import Course, Goal
 from crowdcode.core.adaptive.policy import Policy
 from crowdcode.core.adaptive.questions import Repertoire, repertoire_of
+from crowdcode.service.audits.verdict import calibration_of
 from crowdcode.service.fits.store import latest_model
 from crowdcode.service.jobs.job import Job
 
@@ -53,4 +55,4 @@ def repertoire_for(job: Job) -> Repertoire:
 
 
 def policy_for(db: Connection, job: Job) -> Policy:
-    return Policy(repertoire_for(job), latest_model(db, job), Ledger.of(job).course, _rng)
+    return Policy(repertoire_for(job), latest_model(db, job), Ledger.of(job).course, _rng, calibration_of(job))
