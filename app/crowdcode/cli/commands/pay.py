@@ -1,0 +1,159 @@
+"""`crowdcode pay`: the terms, the ledger and payouts. Sums stay text, so that they stay exact."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from crowdcode.cli.connection import JobId, connect
+from crowdcode.cli.display import plain, print_table
+from crowdcode.cli.output import write_output
+
+app = typer.Typer(name="pay", help="Set what workers earn, and list whom to pay.", no_args_is_help=True)
+
+Number = Annotated[int, typer.Argument(metavar="PAYOUT", help="The payout's number.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="By default, standard output.")]
+
+
+@app.command()
+def terms(
+    job: JobId,
+    price: Annotated[str, typer.Option(metavar="SUM", help="For each answer.")],
+    currency: Annotated[str | None, typer.Option(help="USD at first.")] = None,
+    fee: Annotated[str | None, typer.Option(metavar="SHARE", help="The platform's, such as 0.2.")] = None,
+    scheme: Annotated[str | None, typer.Option(help="flat (at first), team or competition.")] = None,
+    bonus: Annotated[str | None, typer.Option(metavar="SUM", help="A faultless pair's, per yes or no.")] = None,
+) -> None:
+    """Set the job's terms. What you leave out stays as it is."""
+    given = {"price": price, "currency": currency and currency.upper(), "fee": fee, "scheme": scheme, "bonus": bonus}
+    with connect() as client:
+        body = client.request("GET", f"/v1/jobs/{job}/pay")["terms"] or {}
+        body |= {"bonus": "0"} if scheme == "flat" else {}
+        body |= {name: value for name, value in given.items() if value is not None}
+        _print_summary(client.request("PUT", f"/v1/jobs/{job}/pay/terms", body=body))
+
+
+@app.command()
+def show(job: JobId) -> None:
+    """Show what was earned, paid and owed, and the payouts."""
+    with connect() as client:
+        _print_summary(client.request("GET", f"/v1/jobs/{job}/pay"))
+
+
+@app.command()
+def ledger(job: JobId, output: Output = None) -> None:
+    """Write what each worker earned and was paid, as CSV."""
+    with connect() as client:
+        write_output(output, client.download(f"/v1/jobs/{job}/pay/ledger", params={"format": "csv"}))
+
+
+@app.command()
+def settle(job: JobId) -> None:
+    """Pair and score the workers, and add their rewards to the ledger."""
+    with connect() as client:
+        settled = client.request("POST", f"/v1/jobs/{job}/pay/rewards")
+    typer.echo(f"Rewards of {settled['amount']} were settled for {settled['workers']:,} workers.")
+
+
+@app.command()
+def payout(job: JobId, backend: Annotated[str | None, typer.Option(help="Only its workers.")] = None) -> None:
+    """Make a list of all that is owed. No money moves, and none of it is ever listed again."""
+    with connect() as client:
+        made = client.request("POST", f"/v1/jobs/{job}/pay/payouts", body={"backend": backend}, repeat="keyed")
+    typer.echo(f"Payout {made['number']} is {made['amount']} for {made['workers']:,} workers.")
+    typer.echo(f"Get the list with `crowdcode pay export {job} {made['number']}`.")
+
+
+@app.command()
+def export(
+    job: JobId,
+    number: Number,
+    form: Annotated[str, typer.Option("--format", help="csv, prolific-approvals or prolific-bonuses.")] = "csv",
+    output: Output = None,
+) -> None:
+    """Write a payout's list."""
+    with connect() as client:
+        write_output(output, client.download(f"/v1/jobs/{job}/pay/payouts/{number}", params={"format": form}))
+
+
+@app.command()
+def paid(job: JobId, number: Number) -> None:
+    """Record that you have paid a payout."""
+    with connect() as client:
+        client.request("POST", f"/v1/jobs/{job}/pay/payouts/{number}/paid", repeat="safe")
+    typer.echo(f"Payout {number} is marked as paid.")
+
+
+@app.command("link-reward")
+def link_reward(
+    job: JobId,
+    link: Annotated[str, typer.Argument(help="The link's id.")],
+    reward: Annotated[str, typer.Argument(help="A sum, which may be 0.")],
+) -> None:
+    """Say what a link's platform pays when you approve a visit there."""
+    with connect() as client:
+        _print_summary(client.request("PUT", f"/v1/jobs/{job}/pay/links/{link}", body={"reward": reward}))
+
+
+@app.command("prolific-study")
+def prolific_study(
+    job: JobId,
+    link: Annotated[str, typer.Argument(help="The id of one of the job's Prolific links.")],
+    seconds_per_answer: float = 6,
+    hourly: Annotated[str | None, typer.Option(metavar="SUM", help="By default, Prolific's floor.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="The settings under the names of Prolific's API.")] = False,
+) -> None:
+    """Work out the settings of a Prolific study that would finish the job. Nothing is published."""
+    body = {"link": link, "seconds_per_answer": seconds_per_answer, "hourly": hourly}
+    with connect() as client:
+        study = client.request("POST", f"/v1/jobs/{job}/pay/prolific-study", body=body, repeat="safe")
+    settings, currency = study["settings"], study["currency"]
+    if as_json:
+        typer.echo(json.dumps(settings, indent=2))
+        return
+    completed, no_work = (code["code"] for code in settings["completion_codes"])
+    _print_lines(
+        {
+            "Study URL": settings["external_study_url"],
+            "Places": f"{settings['total_available_places']:,}, of {study['answers_per_place']:,} answers each",
+            "Minutes": f"{settings['estimated_completion_time']}, and at most {settings['maximum_allowed_time']}",
+            "Reward": f"{study['reward']} {currency}, which is {study['hourly']} an hour",
+            "Cost": f"{study['cost']} {currency}",
+            "Completed": f"code {completed}, to review manually",
+            "No work": f"code {no_work}, to request a return",
+        }
+    )
+
+
+def _print_summary(pay: dict[str, Any]) -> None:
+    if not (terms := pay["terms"]):
+        typer.echo("The job has no price yet. Set one with `crowdcode pay terms`.")
+        return
+    bonus = "" if terms["scheme"] == "flat" else f", and a {terms['scheme']} bonus of {terms['bonus']}"
+    owed = "".join(f"; {group['amount']} on {group['backend']}" for group in pay["owed_by_backend"])
+    visits = pay["unconfirmed_visits"]
+    _print_lines(
+        {
+            "Price": f"{terms['price']} {terms['currency']} per answer{bonus}",
+            "Earned": pay["earned"],
+            "Paid": pay["paid"],
+            "Listed": pay["listed"],
+            "Owed": pay["owed"] + owed,
+            "Cost": pay["cost"],
+            "Unconfirmed": visits and f"{pay['unconfirmed']}, in {visits:,} visits",
+            "Rewards": pay["rewards_due"] and "not settled yet",
+        }
+    )
+    if rows := [
+        (row["number"], row["backend"] or "all", (row["paid_at"] or "no")[:10], row["workers"], row["amount"])
+        for row in pay["payouts"]
+    ]:
+        typer.echo()
+        print_table(("Payout", "Backend", "Paid", "Workers", "Amount"), rows, numeric_from=3)
+
+
+def _print_lines(lines: dict[str, object]) -> None:
+    for name, value in lines.items():
+        if value:
+            typer.echo(f"{name:<13}{plain(value)}")

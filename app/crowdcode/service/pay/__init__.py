@@ -1,0 +1,1 @@
+"""What each worker has earned, and the lists by which she is paid."""

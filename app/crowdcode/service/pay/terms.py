@@ -1,0 +1,79 @@
+"""What a job pays."""
+
+from decimal import Decimal
+
+from sqlalchemy import Connection, select
+
+from crowdcode.service.database import Database, insert_into
+from crowdcode.service.errors import Conflict, NotFound
+from crowdcode.service.jobs.job import Job
+from crowdcode.service.jobs.store import lock_job
+from crowdcode.service.keys.callers import Caller
+from crowdcode.service.links.tables import links
+from crowdcode.service.pay.accounts import balances, key_of, post
+from crowdcode.service.pay.money import round_up, to_millionths
+from crowdcode.service.pay.schemas import Terms
+from crowdcode.service.pay.tables import link_rewards, pay_terms
+
+_PAIRED = "You are paired with another worker, and both are scored on how accurate you are."
+_BONUS_RULES = {
+    "team": "Each of you gets a bonus of up to {bonus} {currency} per yes or no, by your average score.",
+    "competition": "Whoever scores higher gets the bonus of both: up to {double} {currency} per yes or no.",
+}
+
+
+def read_terms(db: Connection, job: Job) -> Terms | None:
+    stored = db.scalar(select(pay_terms.c.terms).where(pay_terms.c.job == job.number))
+    return Terms.model_validate_json(stored) if stored else None
+
+
+def require_terms(db: Connection, job: Job) -> Terms:
+    if terms := read_terms(db, job):
+        return terms
+    raise Conflict("The job has no price yet. Set its terms of pay first.")
+
+
+def set_terms(database: Database, caller: Caller, job_id: str, terms: Terms) -> None:
+    """The first price covers the answers given so far. A later one applies only from now on."""
+    with database.write() as db, lock_job(db, caller, job_id) as job:
+        if before := read_terms(db, job):
+            if terms.currency != before.currency and _has_earnings(db, job, before):
+                raise Conflict(f"currency: workers have already earned {before.currency}.")
+            if terms.price != before.price:
+                _book_answers(db, job, before)
+        row = {"terms": terms.model_dump_json()}
+        insert = insert_into(db, pay_terms).values(job=job.number, **row)
+        db.execute(insert.on_conflict_do_update(index_elements=["job"], set_=row))
+
+
+def set_link_reward(database: Database, caller: Caller, job_id: str, link_id: str, reward: Decimal) -> None:
+    """It applies to the link's visits whose approval is in no payout yet."""
+    with database.write() as db, lock_job(db, caller, job_id) as job:
+        link = db.scalar(select(links.c.number).where(links.c.job == job.number, links.c.id == link_id))
+        if link is None:
+            raise NotFound(f"This job has no link {link_id!r}.")
+        row = {"amount": round_up(to_millionths(reward), require_terms(db, job).currency)}
+        insert = insert_into(db, link_rewards).values(job=job.number, link=link, **row)
+        db.execute(insert.on_conflict_do_update(index_elements=link_rewards.primary_key, set_=row))
+
+
+def pay_notice(db: Connection, job: Job) -> str | None:
+    """The terms as workers are told them: a reward moves nobody who does not know of it."""
+    terms = read_terms(db, job)
+    if terms is None or not (terms.price or terms.bonus):
+        return None
+    notice = f"You earn {terms.price} {terms.currency} for each answer."
+    if rule := _BONUS_RULES.get(terms.scheme):
+        notice += f" {_PAIRED} {rule.format(bonus=terms.bonus, double=2 * terms.bonus, currency=terms.currency)}"
+    return notice
+
+
+def _has_earnings(db: Connection, job: Job, terms: Terms) -> bool:
+    balance = balances(job, terms)
+    return db.scalar(select(balance.c.worker).where(balance.c.earned + balance.c.listed > 0).limit(1)) is not None
+
+
+def _book_answers(db: Connection, job: Job, terms: Terms) -> None:
+    balance, price = balances(job, terms), to_millionths(terms.price)
+    rows = db.execute(select(*balance.c["worker", "visit", "unbooked"]).where(balance.c.unbooked > 0)).all()
+    post(db, job, [{**key_of(row), "booked_answers": row.unbooked, "booked": row.unbooked * price} for row in rows])
