@@ -113,6 +113,26 @@ def upgrade() -> None:
         batch_op.create_index(batch_op.f("ix_webhooks_manager"), ["manager"], unique=False)
 
     op.create_table(
+        "accounts",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("worker", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("visit", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("backend", sa.Text(), nullable=True),
+        sa.Column("booked_answers", sa.BigInteger(), nullable=False),
+        sa.Column("booked", sa.BigInteger(), nullable=False),
+        sa.Column("rewarded_answers", sa.BigInteger(), nullable=False),
+        sa.Column("reward", sa.BigInteger(), nullable=False),
+        sa.Column("hit_rewards", sa.BigInteger(), nullable=False),
+        sa.Column("listed", sa.BigInteger(), nullable=False),
+        sa.Column("approved", sa.BigInteger(), nullable=False),
+        sa.Column("paid", sa.BigInteger(), nullable=False),
+        sa.Column("score", sa.Integer(), nullable=True),
+        sa.Column("partner", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_accounts_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "worker", "visit", name=op.f("pk_accounts")),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
         "answers",
         sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("item", sa.Integer(), autoincrement=False, nullable=False),
@@ -215,6 +235,28 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job", name=op.f("pk_fits")),
     )
     op.create_table(
+        "hit_submissions",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("hit", sa.Text(), nullable=False),
+        sa.Column("worker", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("answers", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_hit_submissions_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "hit", "worker", "id", name=op.f("pk_hit_submissions")),
+    )
+    op.create_table(
+        "hits",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("round", sa.Integer(), nullable=False),
+        sa.Column("assignment", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_hits_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "id", name=op.f("pk_hits")),
+    )
+    with op.batch_alter_table("hits", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_hits_job_round"), ["job", "round"], unique=False)
+
+    op.create_table(
         "item_states",
         sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("item", sa.Integer(), autoincrement=False, nullable=False),
@@ -287,6 +329,14 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_table(
+        "link_rewards",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("link", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_link_rewards_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "link", name=op.f("pk_link_rewards")),
+    )
+    op.create_table(
         "links",
         sa.Column("number", sa.BigInteger().with_variant(sa.Integer(), "sqlite"), nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
@@ -340,12 +390,81 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("job", "item", name=op.f("pk_overrides")),
     )
     op.create_table(
+        "pay_terms",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("terms", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_pay_terms_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", name=op.f("pk_pay_terms")),
+    )
+    op.create_table(
+        "payout_lines",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("payout", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("worker", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("visit", sa.BigInteger(), autoincrement=False, nullable=False),
+        sa.Column("by_approval", sa.BigInteger(), nullable=False),
+        sa.Column("to_send", sa.BigInteger(), nullable=False),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_payout_lines_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "payout", "worker", "visit", name=op.f("pk_payout_lines")),
+    )
+    op.create_table(
+        "payouts",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("backend", sa.Text(), nullable=True),
+        sa.Column("workers", sa.Integer(), nullable=False),
+        sa.Column("amount", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("paid_at", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_payouts_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "number", name=op.f("pk_payouts")),
+    )
+    op.create_table(
+        "platform_connections",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("url", sa.Text(), nullable=False),
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("may_be_private", sa.Boolean(), nullable=False),
+        sa.Column("poll_seconds", sa.Double(), nullable=False),
+        sa.Column("public_url", sa.Text(), nullable=False),
+        sa.Column("publishing", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("first_round", sa.Integer(), nullable=False),
+        sa.Column("due_at", sa.Double(), nullable=True),
+        sa.Column("checked_at", sa.Double(), nullable=True),
+        sa.Column("problem", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_platform_connections_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", name=op.f("pk_platform_connections")),
+    )
+    with op.batch_alter_table("platform_connections", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_platform_connections_due_at"), ["due_at"], unique=False)
+
+    op.create_table(
         "report_parts",
         sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_report_parts_job"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("job", "name", name=op.f("pk_report_parts")),
+    )
+    op.create_table(
+        "rounds",
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("number", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("backend", sa.Text(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+        sa.Column("batch", sa.Text(), nullable=True),
+        sa.Column("hits", sa.Integer(), nullable=False),
+        sa.Column("hits_out", sa.Integer(), nullable=False),
+        sa.Column("tasks", sa.Integer(), nullable=False),
+        sa.Column("submissions", sa.Integer(), nullable=False),
+        sa.Column("counted", sa.Integer(), nullable=False),
+        sa.Column("repeats", sa.Integer(), nullable=False),
+        sa.Column("blanks", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("expires_at", sa.Double(), nullable=False),
+        sa.Column("watched_until", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_rounds_job"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("job", "number", name=op.f("pk_rounds")),
     )
     op.create_table(
         "visits",

@@ -1,0 +1,121 @@
+"""MTurk's batch files: an HTML template, an input CSV that fills it in, and the results CSV that comes back."""
+
+import html
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from importlib.resources import files
+from typing import BinaryIO
+
+from crowdcode.backends.base import Batch, ShownTask, Submission
+from crowdcode.core.answers import MISSING
+from crowdcode.formats.answers.mturk import answer_fields
+from crowdcode.formats.tables import Table, write_csv
+from crowdcode.formats.text import TextFile
+
+FILES, TURKLE = "files", "turkle"
+MAX_RESULTS = 100_000
+
+_CHOICES = {"yes": "Yes", "no": "No", "unsure": "Can't tell"}
+_VALUES = {"yes": 1, "no": 0, "unsure": MISSING}
+_KNOWN_COLUMNS = {"hitid", "workerid", "assignmentid", "input.hit"}
+_TASK_FIELD = re.compile(r"answer\.(q[1-9][0-9]{0,2}(?:\.(?:yes|no|unsure))?)")
+_ID = re.compile(r"[^\x00-\x1f]{1,200}")
+_REWARD = re.compile(r"[$£€]?\s*([0-9]{1,5}(?:[.,][0-9]{1,2})?)\s*[$£€]?")
+_SECONDS = re.compile(r"[0-9]{1,7}(?:\.[0-9]+)?")
+# Platforms fill in a template with no escaping, may fill in what they have just filled in, and mishandle all but ASCII.
+_UNSAFE = re.compile(r"[^ -#%-~]")
+
+
+def template() -> str:
+    return files(__package__).joinpath("hit_template.html").read_text("ascii")
+
+
+def input_csv(batch: Batch) -> Iterator[str]:
+    """A line of ASCII for each HIT."""
+    opening = "".join(f"<p>{_escaped(paragraph)}</p>" for paragraph in batch.instructions)
+    if batch.consent:
+        opening += f"<p>{_escaped(batch.consent)}</p><label><input type='checkbox' required> I agree</label>"
+    rows = (
+        (
+            hit.id,
+            batch.max_questions_per_worker,
+            f"<div>{opening}</div>",
+            "".join(_task(number, task) for number, task in enumerate(hit.tasks, 1)),
+        )
+        for hit in batch.hits
+    )
+    return write_csv(("hit", "questions_per_item", "instructions", "tasks"), rows)
+
+
+def _task(number: int, task: ShownTask) -> str:
+    parts = (
+        ("<img src='{}' alt='The picture to judge'>", task.image_url),
+        ("<audio src='{}' controls></audio>", task.audio_url),
+        ("<p dir='auto'>{}</p>", task.text),
+        (f"<p class='question' id='q{number}' dir='auto'>{{}}</p>", task.question),
+        ("<p class='hint' dir='auto'>{}</p>", task.hint),
+    )
+    shown = "".join(markup.format(_escaped(content)) for markup, content in parts if content)
+    if examples := "".join(f"<img src='{_escaped(url)}' alt='An example'>" for url in task.example_urls):
+        shown += f"<div class='examples'><p class='hint'>For these the answer is yes:</p>{examples}</div>"
+    choices = "".join(
+        f"<label><input type='radio' name='q{number}' value='{value}' required> {label}</label>"
+        for value, label in _CHOICES.items()
+    )
+    keys = f"data-item='{task.item_key}' data-question='{task.question_key}'"
+    return f"<fieldset aria-labelledby='q{number}' {keys}>{shown}{choices}</fieldset>"
+
+
+def _escaped(text: str) -> str:
+    return _UNSAFE.sub(lambda found: f"&#{ord(found[0])};", html.escape(text))
+
+
+def read_results(stream: BinaryIO, name: str) -> list[Submission]:
+    """MTurk's results or Turkle's, for HITs made by `input_csv`. Anything but one of the three answers is a blank."""
+    table = Table(TextFile(stream, name), _KNOWN_COLUMNS.__contains__)
+    is_turkle = table.find("Turkle.Username") is not None
+    needed = ("Input.hit", "AssignmentId", "Turkle.Username" if is_turkle else "WorkerId")
+    columns = {
+        name: table.find(name) for name in (*needed, "WorkTimeInSeconds", "Reward", "AssignmentStatus", "Reject")
+    }
+    fields = {found[1]: place for place, key in enumerate(table.keys) if (found := _TASK_FIELD.fullmatch(key))}
+    if not is_turkle and (packed := table.find("Answer.taskAnswers")) is not None:
+        fields["taskAnswers"] = packed
+    submissions: list[Submission] = []
+    cells: dict[str, list[str]] = {field: [] for field in fields}
+    for row in table:
+        if absent := [name for name in needed if columns[name] is None]:
+            raise table.error(f"there is no column {absent[0]}: these are not the results of a crowdcode round")
+        if len(submissions) == MAX_RESULTS:
+            raise table.error(f"the file is over the limit of {MAX_RESULTS:,} rows")
+        named = {name: "" if place is None else row[place] for name, place in columns.items()}
+        submissions.append(_submission(table, named, needed, TURKLE if is_turkle else FILES))
+        for field, place in fields.items():
+            cells[field].append(row[place])
+    for field, labels in answer_fields(name, dict(cells)).items():
+        if _TASK_FIELD.fullmatch(f"answer.{field}") and field[1:].isdigit():
+            for submission, label in zip(submissions, labels, strict=True):
+                if label and label.lower() in _VALUES:
+                    submission.values[int(field[1:]) - 1] = _VALUES[label.lower()]
+    return submissions
+
+
+def _submission(table: Table, cells: dict[str, str], ids: tuple[str, ...], backend: str) -> Submission:
+    for name in ids:
+        if not _ID.fullmatch(cells[name]):
+            raise table.error(f"{name} must be one line of 1 to 200 characters")
+    reward = _REWARD.fullmatch(cells["Reward"])
+    if cells["Reward"] and not reward:
+        raise table.error(f"the reward {cells['Reward'][:40]!r} is not a sum of money")
+    hit, submission, worker = (cells[name] for name in ids)
+    return Submission(
+        hit=hit,
+        id=submission,
+        backend=backend,
+        worker=worker,
+        values={},
+        seconds=float(cells["WorkTimeInSeconds"]) if _SECONDS.fullmatch(cells["WorkTimeInSeconds"]) else None,
+        reward=Decimal(reward[1].replace(",", ".")) if reward else None,
+        rejected=cells["AssignmentStatus"].lower() == "rejected" or bool(cells["Reject"]),
+    )
