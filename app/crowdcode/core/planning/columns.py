@@ -46,7 +46,7 @@ class Menu:
         self._n_proposals = 0
         smaller_sides = np.minimum(columns.sum(axis=0), (~columns).sum(axis=0))
         self.listed = float(np.quantile(smaller_sides, 0.9))
-        self.work = 40_000 + n_classes**2 * (2 + self._shortlist / 10) + 5 * n_classes * self._shortlist
+        self.work = 80_000 + n_classes**2 * (2 + self._shortlist / 10) + 5 * n_classes * self._shortlist
 
     def propose(self, rivalry: Rivalry, rng: np.random.Generator, noise: float = 0) -> Bools:
         n_columns = len(self._last_log_gains)

@@ -15,7 +15,7 @@ from crowdcode.core.arrays import Bools, Floats, Ints
 from crowdcode.core.planning.chernoff import TILTS, rival_bounds, tilted_weights
 from crowdcode.core.planning.model import AnswerModel, Situations, partners
 
-_BATCH_CELLS = 200_000
+_BATCH_CELLS = 60_000
 _MIN_ITEMS = 1_000
 _MAX_BOUNDS = 4_000_000
 """The most numbers that a table by situation holds. Past it, the rare-error sampler works on a sample of situations."""
