@@ -1,17 +1,29 @@
 """Connections and transactions, the same for SQLite and PostgreSQL."""
 
 import sqlite3
-import threading
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Engine, Integer, MetaData, Table, create_engine, event, make_url
+from sqlalchemy import (
+    URL,
+    BigInteger,
+    Connection,
+    Engine,
+    Integer,
+    MetaData,
+    Table,
+    UpdateBase,
+    create_engine,
+    event,
+    make_url,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 
 from crowdcode.core.errors import InvalidInput
+from crowdcode.service.group_commit import GroupCommit
 
 metadata = MetaData(
     naming_convention={
@@ -33,8 +45,7 @@ class Database:
         self.url = url
         self.engine = _engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
-        # SQLite's own wait for its one writer is a sleep loop; queueing here hands over at once.
-        self._writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        self._write = GroupCommit(self.engine).write if self.is_sqlite else self.engine.begin
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -46,13 +57,9 @@ class Database:
                 db.execution_options(isolation_level="REPEATABLE READ")
             yield db
 
-    @contextmanager
-    def write(self) -> Iterator[Connection]:
+    def write(self) -> AbstractContextManager[Connection]:
         """A transaction that is on disk when the block ends, or undone if it raises. Never nest two."""
-        with self._writer, self.engine.begin() as db:
-            if self.is_sqlite:
-                db.exec_driver_sql("BEGIN IMMEDIATE")
-            yield db
+        return self._write()
 
     def close(self) -> None:
         self.engine.dispose()
@@ -61,6 +68,21 @@ class Database:
 def insert_into(db: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """An insert that can take `on_conflict_do_nothing` and `on_conflict_do_update`."""
     return sqlite.insert(table) if db.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def execute_many(db: Connection, statement: UpdateBase, rows: Sequence[Mapping[str, object]]) -> None:
+    """For hot paths: the rows go straight to the driver, so they must hold only numbers and text.
+
+    The statement must be built once, and take every value from the rows.
+    """
+    db.exec_driver_sql(_sql(statement, db.dialect.name, tuple(rows[0])), rows)
+
+
+@cache
+def _sql(statement: UpdateBase, dialect_name: str, columns: tuple[str, ...]) -> str:
+    driver, style = ("pysqlite", "named") if dialect_name == "sqlite" else ("psycopg", "pyformat")
+    dialect = URL.create(f"{dialect_name}+{driver}").get_dialect()(paramstyle=style)  # type: ignore[call-arg]
+    return str(statement.compile(dialect=dialect, column_keys=list(columns)))
 
 
 def _engine(text: str) -> Engine:
@@ -89,5 +111,11 @@ def _engine(text: str) -> Engine:
 
 def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # `read` and `write` say how a transaction begins
-    for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+    for pragma in (
+        "journal_mode=WAL",
+        "synchronous=FULL",
+        "foreign_keys=ON",
+        "cache_size=-32000",
+        "wal_autocheckpoint=4000",
+    ):
         connection.execute(f"PRAGMA {pragma}")

@@ -9,6 +9,7 @@ from crowdcode.core.answers import MISSING
 from crowdcode.service.answers.asked import key_of
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.answers.tasks import Answer
+from crowdcode.service.database import execute_many
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.strategies import strategy_of
 from crowdcode.service.workers.store import Worker, save_worker
@@ -20,7 +21,8 @@ def record_answers(db: Connection, job: Job, worker: Worker, given: Sequence[Ans
     """Store answers that this worker has not given before. Those with an assignment are paid from the budget."""
     job.last_answer_at = time.time()
     shared = {"job": job.number, "worker": worker.number, "assignment": assignment, "answered_at": job.last_answer_at}
-    db.execute(
+    execute_many(
+        db,
         _INSERT,
         [
             {**shared, "item": item, "question": key_of(asked), "slot": slot, "value": value, "seconds": seconds}

@@ -11,6 +11,7 @@ from crowdcode.service.answers.asked import asked_of, key_of
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.answers.tasks import Task
 from crowdcode.service.assignments.tables import assignments, leases
+from crowdcode.service.database import execute_many
 from crowdcode.service.ids import new_id
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.strategies import strategy_of
@@ -82,14 +83,16 @@ def open_assignment(db: Connection, job: Job, worker: int, tasks: list[Task], se
     stored = [(item, key_of(asked), slot) for item, asked, slot in tasks]
     number = db.execute(_INSERT, {**row, "tasks": stored}).scalar_one()
     held = {"job": job.number, "worker": worker, "expired": False}
-    db.execute(_INSERT_LEASES, [{**held, "item": item, "question": key, "slot": slot} for item, key, slot in stored])
+    execute_many(
+        db, _INSERT_LEASES, [{**held, "item": item, "question": key, "slot": slot} for item, key, slot in stored]
+    )
     job.n_leased += len(tasks)
     return Assignment(**row, number=number, tasks=tasks)
 
 
 def end_leases(db: Connection, job: Job, assignment: Assignment, answered: Sequence[Task]) -> None:
     """These tasks of the assignment have just been answered, in time or late."""
-    db.execute(_END_LEASES, _lease_keys(assignment, answered))
+    execute_many(db, _END_LEASES, _lease_keys(assignment, answered))
     assignment.unanswered -= len(answered)
     if assignment.held_until is not None:
         job.n_leased -= len(answered)

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, func, i
 
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.assignments.tables import leases
+from crowdcode.service.database import execute_many
 from crowdcode.service.items.tables import item_states as states
 from crowdcode.service.items.tables import items
 from crowdcode.service.jobs.job import Job
@@ -54,6 +55,7 @@ _GOLD = (
     .limit(bindparam("limit"))
 )
 _ANY_ON_OFFER = _STATES.where(states.c.rank.is_not(None)).order_by(states.c.rank).limit(1)
+_INSERT = insert(states)
 _SAVE = update(states).where(_IN_JOB, states.c.item == bindparam("item_number"))
 
 
@@ -93,7 +95,7 @@ def read_states(db: Connection, job: Job, numbers: Sequence[int]) -> list[ItemSt
 
 
 def insert_states(db: Connection, job: Job, new: Sequence[ItemState]) -> None:
-    db.execute(insert(states), [{"job": job.number, **state._asdict()} for state in new])
+    execute_many(db, _INSERT, [{"job": job.number, **state._asdict()} for state in new])
     job.n_open_items += sum(state.status == "open" for state in new)
 
 
@@ -103,7 +105,8 @@ def save_states(db: Connection, job: Job, before: Sequence[ItemState], after: Se
     if not changed:
         return
     job.n_open_items += sum((new.status == "open") - (old.status == "open") for old, new in changed)
-    db.execute(
+    execute_many(
+        db,
         _SAVE,
         [
             {"job_number": job.number, "item_number": item, "status": status, "rank": rank, "doubt": doubt}

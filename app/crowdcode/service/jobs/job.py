@@ -1,5 +1,6 @@
 """A job as use cases see it."""
 
+import secrets
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -71,4 +72,5 @@ class Job:
 
     def redefine(self, **changes: object) -> None:
         self.definition = self.definition.model_copy(update=changes)
-        self.definition_version += 1
+        # Not the next number: if this write is undone, a cache may still hold what it wrote under its version.
+        self.definition_version = secrets.randbits(31)

@@ -1,0 +1,49 @@
+import random
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from sqlalchemy import event
+from sqlalchemy.exc import OperationalError
+
+from crowdcode.service.database import Database
+from crowdcode.service.errors import Unavailable
+
+
+@pytest.fixture
+def database(tmp_path):
+    with closing(Database(f"sqlite:///{tmp_path}/notes.db")) as database:
+        with database.write() as db:
+            db.exec_driver_sql("CREATE TABLE notes (number INTEGER)")
+        yield database
+
+
+def stored(database):
+    with database.read() as db:
+        return set(db.exec_driver_sql("SELECT number FROM notes").scalars())
+
+
+@pytest.mark.parametrize("mishap", ["refusal", "lost transaction"])
+def test_exactly_the_writes_that_returned_are_stored_and_at_once(database, mishap):
+    commits = []
+    event.listen(database.engine, "commit", commits.append)
+
+    def write(number):
+        try:
+            with database.write() as db:
+                db.exec_driver_sql("INSERT INTO notes VALUES (?)", (number,))
+                if random.Random(number).random() < 0.1:
+                    if mishap == "lost transaction":
+                        db.exec_driver_sql("ROLLBACK")
+                    raise LookupError
+        except (LookupError, OperationalError, Unavailable):
+            return None
+        assert number in stored(database)
+        return number
+
+    with ThreadPoolExecutor(8) as pool:
+        returned = set(pool.map(write, range(400))) - {None}
+    assert stored(database) == returned
+    assert len(commits) < len(returned)
+    if mishap == "refusal":
+        assert returned == {number for number in range(400) if random.Random(number).random() >= 0.1}
