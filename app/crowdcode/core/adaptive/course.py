@@ -1,7 +1,7 @@
 """What a job aims at, and the few figures that each refit sets for the leases that follow it."""
 
 from dataclasses import dataclass, replace
-from math import ceil, exp, log2
+from math import ceil, exp, inf, log, log2
 
 import numpy as np
 
@@ -18,7 +18,8 @@ FIRST_BATCH = 20
 _LEAST_ERROR = 0.002  # what a job that has only a budget aims at
 _CAP_FACTOR = 4  # an item is given up after this many times the answers that others need
 _KNOWN_DOUBT = 0.25
-_FEWEST_TO_DESPAIR = 100
+_MOST_CAP_GROWTH = 8
+_FAIR_TRIAL = 2_000  # answers, before a crowd is found to tell nothing
 _TURNOVER_MEMORY = 500  # answers
 BFLOOR = 0.0
 
@@ -46,7 +47,7 @@ class Course:
     """An item that is still in doubt after so many is unresolved."""
 
     is_over: bool = False
-    """Whether the target is met, or so many items ended unresolved that the rest are not worth paying for."""
+    """Whether the target is met, or the crowd's answers tell too little for any item to get there."""
 
     missing_share: float = 0.0
     turnover: float = 0.0
@@ -65,26 +66,30 @@ class Course:
     def after_fit(self, goal: Goal, depth: float, answers: Answers, labels: Labels) -> "Course":
         counted = ~labels.gold
         counts = Counts(*(count[counted] for count in Counts.of(answers)))
-        doubt = 1 - labels.confidence[counted]
-        known = (doubt < _KNOWN_DOUBT) & (counts.answered > 0)
-        usual_answers = counts.answered[known].sum() / max(1, known.sum())
-        course, n_answers = Course.first(goal, depth), len(answers.item)
+        doubt, first_doubt = 1 - labels.confidence[counted], _first_doubt(answers)[counted]
+        n_answers, n_given = len(answers.item), int(counts.answered.sum())
+        gained = float((log_odds(doubt) - log_odds(first_doubt))[counts.answered > 0].sum())
+        to_gain = log(answers.n_classes / goal.aim)
+        usual_answers = to_gain * n_given / gained if gained > 0 else inf
+        first = Course.first(goal, depth)
+        most_answers = _MOST_CAP_GROWTH * first.max_answers
         course = replace(
-            course,
-            max_answers=max(course.max_answers, ceil(_CAP_FACTOR * usual_answers)),
-            missing_share=float(counts.missing.sum() / (n_answers + FIRST_BATCH)),
+            first,
+            max_answers=ceil(np.clip(_CAP_FACTOR * usual_answers, first.max_answers, most_answers))
+            if gained > 0
+            else first.max_answers,
+            missing_share=float(counts.missing.sum() / n_answers) if n_given else 0.0,
             turnover=self._turnover(n_answers, answers.n_workers),
             n_answers=n_answers,
             n_workers=answers.n_workers,
         )
-        capped = course.capped(counts)
-        hopeless = capped[~known].sum() >= max(_FEWEST_TO_DESPAIR, 10 * known.sum())
+        had_fair_trial = (n_given or n_answers) >= _FAIR_TRIAL and answers.n_workers >= first.max_answers
+        hopeless = had_fair_trial and usual_answers > most_answers
         if hopeless or not Balance.of(labels).answers_wanted(goal.target_error):
             return replace(course, is_over=True, expected_answers=n_answers)
-        gained = (log_odds(doubt) - log_odds(_first_doubt(answers)[counted]))[counts.answered > 0].sum()
-        if not known.any() or gained <= 0:
+        if gained <= 0 or not (doubt[counts.answered > 0] < _KNOWN_DOUBT).any():
             return course
-        return course._looking_ahead(goal, doubt, capped, pace=float(gained / n_answers))
+        return course._looking_ahead(goal, doubt, course.capped(counts), pace=gained / n_answers)
 
     @property
     def refit_after(self) -> float | None:
@@ -94,8 +99,9 @@ class Course:
         return self.n_answers + max((self.expected_answers - self.n_answers) / 2, self.n_answers / 40, FIRST_BATCH)
 
     def capped(self, counts: Counts) -> Bools:
-        # Skips weigh less in a crowd that skips a lot, where they say little about the item.
-        return counts.answered + counts.missing * (1 - self.missing_share) ** 2 >= self.max_answers
+        # A skip says much about the item in a crowd that seldom skips, and little in one that often does.
+        skip_weight = max(3 * (1 - self.missing_share) ** 2, 0.05)
+        return counts.answered + skip_weight * counts.missing >= self.max_answers
 
     def _looking_ahead(self, goal: Goal, doubt: Floats, capped: Bools, pace: float) -> "Course":
         # The other items make up for the unresolved ones, unless those leave next to nothing of the target.

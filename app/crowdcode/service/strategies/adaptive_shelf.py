@@ -31,7 +31,7 @@ _BELIEFS = select(workers.c.number, workers.c.belief).where(
 
 def load_history(db: Connection, job: Job, items: Sequence[int]) -> History:
     """Of items in ascending order."""
-    answers = load_answers(db, job, items)
+    answers = load_answers(db, job, items, overrides_as_gold=True)
     rows = {item: row for row, item in enumerate(items)}
     out = db.execute(_LEASES, {"job": job.number, "items": list(items)}).all()
     involved = list(set(answers.worker.tolist()))
