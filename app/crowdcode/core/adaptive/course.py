@@ -78,7 +78,7 @@ class Course:
             max_answers=ceil(np.clip(_CAP_FACTOR * usual_answers, first.max_answers, most_answers))
             if gained > 0
             else first.max_answers,
-            missing_share=float(counts.missing.sum() / n_answers) if n_given else 0.0,
+            missing_share=_missing_share(counts) if n_given else 0.0,
             turnover=self._turnover(n_answers, answers.n_workers),
             n_answers=n_answers,
             n_workers=answers.n_workers,
@@ -122,6 +122,12 @@ class Course:
             return self.turnover
         latest = min(1.0, FIRST_BATCH * (n_workers - self.n_workers) / new_answers)
         return latest + (self.turnover - latest) * exp(-new_answers / _TURNOVER_MEMORY)
+
+
+def _missing_share(counts: Counts) -> float:
+    """The mean over items, so that one item that everybody skips does not make skipping look usual."""
+    tasks = counts.answered + counts.missing
+    return float(np.mean(counts.missing[tasks > 0] / tasks[tasks > 0]))
 
 
 def _first_doubt(answers: Answers) -> Floats:
