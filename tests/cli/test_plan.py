@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -54,6 +55,12 @@ def test_a_jobs_budget_is_in_answers(crowdcode, tmp_path):
 def test_a_taxonomy_file(crowdcode, tmp_path):
     (table := tmp_path / "animals.csv").write_text("class,flies,swims\nowl,1,0\nduck,1,1\ncat,0,0\n")
     assert "Does this describe it: swims?" in crowdcode("plan", "--taxonomy", table).out
+
+
+def test_the_adaptive_forecast_stands_beside_the_plan(crowdcode, tmp_path):
+    done = crowdcode("plan", "--classes", 4, "--items", 10, "--adaptive", "--plot", tmp_path / "curve.svg")
+    assert 2 <= float(re.search(r"Adaptive job +about ([\d.]+) answers", done.out)[1]) < 14
+    assert "Adaptive job" in (tmp_path / "curve.svg").read_text()
 
 
 @pytest.mark.parametrize(("name", "start", "reliability"), [("curve.PNG", b"\x89PNG", 0.7), ("curve.svg", b"<?xml", 1)])

@@ -82,6 +82,15 @@ def test_a_columns_gain_is_what_adding_it_takes_off():
         assert rivalry.bounds.sum() == pytest.approx(expected)
 
 
+def test_a_whole_code_adds_up_like_its_columns():
+    code = np.random.default_rng(0).random((9, 40)) < 0.3
+    rivalry = Rivalry.start(equal_shares(9), Crowd(0.6), listed=3, boldness=0.7)
+    at_once = rivalry.with_code(code)
+    for column in code.T:
+        rivalry.add(column)
+    assert at_once.bounds * np.exp(at_once.log_scale) == pytest.approx(rivalry.bounds)
+
+
 def test_a_very_long_code_for_a_very_good_crowd_stays_balanced():
     code = Designer(scheme_of(4), Crowd(0.99)).draft(3_000)
     assert np.unique(code, axis=1, return_counts=True)[1].tolist() == [1_000] * 3

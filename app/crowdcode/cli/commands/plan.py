@@ -1,5 +1,6 @@
 """`crowdcode plan`: how many answers a job needs, and what they cost, before any is paid for."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -44,6 +45,9 @@ def plan(
     direct: Annotated[
         tuple[float, float] | None, _option("Money", "Compare with asking for the class itself.", "P PRICE")
     ] = None,
+    adaptive: Annotated[
+        bool, typer.Option("--adaptive", help="Also simulate an adaptive job: a few seconds.", rich_help_panel="Output")
+    ] = False,
     plot: Annotated[Path | None, _option("Output", "Save the curve of error against size (PNG, SVG or PDF).")] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print the reply of POST /v1/plans.", rich_help_panel="Output")
@@ -81,11 +85,18 @@ def plan(
     )
     request = requests.build(file, requests.scheme(classes, taxonomy), crowd, options)
     result = make_plan(request)
+    forecast = None
+    if adaptive:
+        from crowdcode.service.forecasts.use_cases import make_forecast
+
+        forecast = make_forecast(request)
     if plot:
         from crowdcode.cli.planning.plot import save_curve
 
-        save_curve(result, plot)
+        save_curve(result, forecast, plot)
     if as_json:
-        typer.echo(result.model_dump_json(indent=2))
+        typer.echo(
+            json.dumps(result.model_dump() | requests.given(adaptive=forecast and forecast.model_dump()), indent=2)
+        )
     else:
-        print_plan(request, result)
+        print_plan(request, result, forecast)

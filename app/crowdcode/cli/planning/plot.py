@@ -7,16 +7,20 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from crowdcode.cli.output import write_output
+from crowdcode.service.forecasts.schemas import Forecast
 from crowdcode.service.plans.schemas import Plan
 
 
-def save_curve(plan: Plan, path: Path) -> None:
+def save_curve(plan: Plan, forecast: Forecast | None, path: Path) -> None:
     figure = Figure(figsize=(7, 4.2), layout="constrained")
     axes = figure.subplots()
     sizes = [point.answers_per_item for point in plan.curve]
     errors = [point.predicted_error for point in plan.curve]
-    axes.plot(sizes, errors, "o-", markersize=4, label="Designed code")
+    axes.plot(sizes, errors, "o-", markersize=4, label="Fixed code")
     axes.plot(sizes, [point.majority_error for point in plan.curve], "s--", markersize=4, label="Majority vote by bits")
+    if forecast:
+        spent, estimated = zip(*((point.answers_per_item, point.error) for point in forecast.curve), strict=True)
+        axes.plot(spent, estimated, label="Adaptive job, as it spends")
     if plan.target_error:
         axes.axhline(plan.target_error, color="grey", linestyle=":", label="Target")
     label = f"This plan: {plan.answers_per_item:,} answers"

@@ -6,13 +6,14 @@ import typer
 
 from crowdcode.cli.display import plain, print_table
 from crowdcode.core.errors import name_some
+from crowdcode.service.forecasts.schemas import Forecast
 from crowdcode.service.plans.schemas import Alternative, Cost, Plan, PlanRequest
 
 _MOST_QUESTIONS_SHOWN = 30
 
 
-def print_plan(request: PlanRequest, plan: Plan) -> None:
-    _print_summary(request, plan)
+def print_plan(request: PlanRequest, plan: Plan, forecast: Forecast | None) -> None:
+    _print_summary(request, plan, forecast)
     typer.echo()
     rows = [
         (
@@ -35,7 +36,7 @@ def print_plan(request: PlanRequest, plan: Plan) -> None:
         _print_crowds(plan)
 
 
-def _print_summary(request: PlanRequest, plan: Plan) -> None:
+def _print_summary(request: PlanRequest, plan: Plan, forecast: Forecast | None) -> None:
     n_classes = len(plan.columns[0])
     low, high = map(_error, plan.error_interval)
     method = "exact" if plan.method == "exact" else f"simulated; 95% interval {low} to {high}"
@@ -47,6 +48,7 @@ def _print_summary(request: PlanRequest, plan: Plan) -> None:
         "Target": plan.target_error and f"{_error(plan.target_error)}, {'met' if plan.target_met else 'NOT met'}",
         "Majority vote": _majority(request, plan, n_classes),
         "Cost": _cost(plan.cost, request.item_count),
+        "Adaptive job": forecast and _adaptive(forecast),
         "Direct question": plan.direct
         and f"{_alternative(plan.direct)}, for {_cost(plan.direct.cost, request.item_count)}"
         + (": CHEAPER than this plan" if plan.direct.cheaper else ""),
@@ -64,6 +66,16 @@ def _majority(request: PlanRequest, plan: Plan, n_classes: int) -> str:
     elif n_classes > 2 and (request.questions or request.taxonomy):
         caveat = ", on questions that list classes"
     return f"{_error(plan.majority_error)} with as many answers{caveat}"
+
+
+def _adaptive(forecast: Forecast) -> str:
+    parts = [
+        f"about {forecast.answers_per_item:.1f} answers per item for an error of {_error(forecast.error)}",
+        "which misses the target" if forecast.target_met is False else "",
+        f"{forecast.cost:,.2f} in all" if forecast.cost else "",
+        f"{forecast.saving:.1f} times fewer" if forecast.saving and forecast.saving > 1 else "",
+    ]
+    return ", ".join(filter(None, parts))
 
 
 def _quality(plan: Plan) -> str | None:

@@ -49,8 +49,16 @@ class Rivalry:
     def log_total(self) -> float:
         return self.log_scale + math.log(self.bounds.sum())
 
-    def copy(self) -> "Rivalry":
-        return Rivalry(self.bounds.copy(), self.inside, self.log_scale)
+    def with_code(self, code: Bools) -> "Rivalry":
+        """A copy with all these columns added."""
+        sizes = code.sum(axis=0)
+        yes, no = code.astype(float), (~code).astype(float)
+        logs = (yes * np.log(self.inside[sizes])) @ no.T + (no * np.log(self.outside[sizes])) @ yes.T
+        np.fill_diagonal(logs, -np.inf)
+        largest = float(logs.max())
+        rivalry = Rivalry(self.bounds * np.exp(logs - largest), self.inside, self.log_scale + largest)
+        rivalry._rescale()
+        return rivalry
 
     def add(self, column: Bools, times: int = 1) -> None:
         """Negative `times` take the column out again."""

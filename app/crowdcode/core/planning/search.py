@@ -33,10 +33,7 @@ class Growth:
         return np.array(self._columns[:size]).T
 
     def rivalry(self, code: Bools) -> Rivalry:
-        rivalry = self._empty.copy()
-        for column in code.T:
-            rivalry.add(column)
-        return rivalry
+        return self._empty.with_code(code)
 
 
 def anneal(code: Bools, rivalry: Rivalry, source: ColumnSource, n_kept: int, n_sweeps: int) -> Bools:
