@@ -1,6 +1,7 @@
 import os
 from contextlib import closing
 
+import httpx
 import pytest
 from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
@@ -8,6 +9,7 @@ from hypothesis import settings as hypothesis_settings
 from crowdcode.service.app import create_app
 from crowdcode.service.database import Database
 from crowdcode.service.migrate import migrate
+from crowdcode.service.outbound import Guard
 from crowdcode.service.settings import Settings
 from tests.support.api import ADMIN_KEY, Api
 from tests.support.browser import browser, new_page, playwright  # noqa: F401
@@ -69,6 +71,17 @@ def api(app):
 @pytest.fixture
 def service(app, api):
     return app.state.service
+
+
+@pytest.fixture
+def no_outbound_calls(monkeypatch):
+    """Any URL is accepted with no look-up, and calling it fails before a socket is opened."""
+
+    def refuse(*_):
+        raise httpx.ConnectError("tests call nobody")
+
+    monkeypatch.setattr(Guard, "check", lambda *_: None)
+    monkeypatch.setattr(Guard, "addresses", refuse)
 
 
 @pytest.fixture

@@ -22,10 +22,10 @@ def empty_database(request, tmp_path):
 
 
 def contents(database):
-    """The rows of each table that has any, but for the claims of background work, which come and go."""
+    """The rows of each table that has any, but for those that background work changes when it likes."""
     with database.read() as db:
         rows = {
             name: db.execute(select(table).order_by(*table.primary_key)).all()
             for name, table in metadata.tables.items()
         }
-    return {name: found for name, found in rows.items() if found and name != "claims"}
+    return {name: found for name, found in rows.items() if found and name not in ("claims", "job_events")}

@@ -115,6 +115,7 @@ def _configure_sqlite(connection: sqlite3.Connection, _: object) -> None:
         "journal_mode=WAL",
         "synchronous=FULL",
         "foreign_keys=ON",
+        "secure_delete=ON",
         "cache_size=-32000",
         "wal_autocheckpoint=4000",
     ):
