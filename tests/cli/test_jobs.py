@@ -5,6 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from crowdcode.cli.rehearsal import Rehearsal
+from crowdcode.core.simulation.crowds import SimulatedCrowd
+from crowdcode.core.simulation.workers import SimulatedWorker
+
 EXAMPLES = Path(__file__).parents[2] / "examples"
 JOB = "name: '[bold]Pets\\e'\nclasses: [no, 007]\nanswers_per_item: 3\n"
 
@@ -75,14 +79,19 @@ def test_made_up_answers_are_not_mixed_with_real_ones(crowdcode, client, job):
     assert client.job(job).answers == 1
 
 
-@pytest.mark.parametrize(("crowd", "status"), [("rush", "complete"), ("small-team", "open")])
-def test_a_rehearsal_ends_when_leases_are_abandoned_or_the_crowd_is_too_small(crowdcode, client, job, crowd, status):
-    client.change_job(job, answers_per_item=60 if crowd == "rush" else 7)
+def test_a_rehearsal_does_not_sit_out_an_abandoned_lease(client, job):
+    workers = [SimulatedWorker(f"w{number}", lambda *_: True, 1, abandons=number == 0) for number in range(20)]
+    truth = dict.fromkeys(map(str, range(30)), "no")
 
-    outcome = crowdcode("simulate", job, "--crowd", crowd)
+    ended = Rehearsal(client, client.job(job), SimulatedCrowd(iter(workers), at_once=2), truth).run()
 
-    assert client.job(job).status == status
-    assert ("max_questions_per_worker" in outcome.out) == (status == "open")
+    assert (ended.status, ended.answers) == ("complete", 90)
+
+
+def test_a_rehearsal_with_too_small_a_crowd_says_what_to_change(crowdcode, client, job):
+    client.change_job(job, answers_per_item=7)
+
+    assert "raise max_questions_per_worker" in crowdcode("simulate", job, "--crowd", "small-team").out
 
 
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*/job.yaml")), ids=lambda path: path.parent.name)

@@ -1,10 +1,13 @@
 """The client against the real service, over a socket."""
 
+from decimal import Decimal
+
 import httpx
 import pytest
 
 from crowdcode.cli.local_service import local_service
 from crowdcode.client import Client, Conflict, Forbidden, InvalidRequest, NotFound, Unauthenticated, _requests
+from crowdcode.service.imports.schemas import FileOptions
 from crowdcode.service.items.schemas import ItemBody
 from crowdcode.service.jobs.schemas import JobChange, JobCreate
 from crowdcode.service.plans.schemas import PlanRequest
@@ -75,8 +78,26 @@ def test_pages_are_followed(client, monkeypatch):
 def test_a_plan(client):
     plan = client.plan(classes=2, columns=["10"] * 3, crowd={"reliability": 0.7})
 
-    assert (plan.answers_per_item, plan.columns) == (3, ["10"] * 3)
-    assert 0 < plan.predicted_error < 0.3
+    assert plan.predicted_error == pytest.approx(0.3**3 + 3 * 0.7 * 0.3**2)
+
+
+def test_forecasts(client):
+    forecast = client.forecast(classes=2, crowd={"reliability": 0.9}, target_error=0.05, item_count=50)
+
+    assert forecast.answers == pytest.approx(50 * forecast.answers_per_item, abs=1)
+    assert client.answers_left(client.create_job(**JOB).id) == 2
+
+
+def test_links_and_pay(client):
+    job = client.create_job(**JOB)
+    link = client.create_link(job.id, "invitation", name="Ann")
+    client.revoke_link(job.id, link.id)
+    client.set_pay(job.id, Decimal("0.015"))
+    assignment = client.request_assignment(job.id, "bo")
+    client.submit_answers(assignment.id, {task.id: True for task in assignment.tasks})
+
+    assert [listed.id for listed in client.links(job.id) if listed.revoked_at] == [link.id]
+    assert [(row.worker, row.earned) for row in client.ledger(job.id)] == [("bo", Decimal("0.03"))]
 
 
 def test_each_refusal_has_its_exception(local, client):
@@ -107,6 +128,7 @@ def test_each_refusal_has_its_exception(local, client):
         (_requests.JobChange, JobChange),
         (_requests.PlanRequest, PlanRequest),
         (_requests.NewItem, ItemBody),
+        (_requests.ImportOptions, FileOptions),
     ],
 )
 def test_the_service_takes_every_declared_argument(ours, theirs):

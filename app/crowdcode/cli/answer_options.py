@@ -4,8 +4,6 @@ from typing import Annotated
 
 import typer
 
-from crowdcode.core.errors import InvalidInput
-
 _PANEL = "Reading the file (needed only when it is ambiguous)"
 
 Item = Annotated[
@@ -22,10 +20,3 @@ Control = Annotated[
         metavar="FIELD=CLASS", help="An MTurk field that is a control, and its right answer.", rich_help_panel=_PANEL
     ),
 ]
-
-
-def parse_controls(controls: list[str] | None) -> dict[str, str]:
-    pairs = [control.partition("=") for control in controls or ()]
-    if not all(field and right for field, _, right in pairs):
-        raise InvalidInput("--control", "give a field and its right answer, as in check=Oak")
-    return {field: right for field, _, right in pairs}

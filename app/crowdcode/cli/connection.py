@@ -1,7 +1,8 @@
-"""How commands reach the service."""
+"""How commands reach the service, and the arguments that they share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -10,6 +11,9 @@ if TYPE_CHECKING:
     from crowdcode.client import Client
 
 JobId = Annotated[str, typer.Argument(metavar="JOB", help="The job's id.")]
+
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Left out, the CSV goes to standard output.")]
+ExistingFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 
 _RETRIES = 3
 

@@ -23,6 +23,10 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.1%}"
 
 
+def with_interval(share: float | None, interval: tuple[float, float] | None) -> str:
+    return percent(share) + (f" ({percent(interval[0])} to {percent(interval[1])})" if interval else "")
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, numeric_from: int | None = None) -> None:
     """No cell is cut or wrapped, so that ids can be copied. Columns from `numeric_from` on are aligned right."""
     from rich.console import Console
@@ -64,6 +68,7 @@ def print_job(job: "Job") -> None:
         "Budget": job.budget is not None and f"{job.spent:,} of {job.budget:,} answers spent",
         "Predicted error": plan and percent(plan.predicted_error),
         "Estimated error": job.answers and percent(job.estimated_error) + ("" if job.target_error is None else target),
+        "Audited error": job.audited_interval and with_interval(job.audited_error, job.audited_interval),
         "Stuck": job.stuck and job.stuck.message,
         "Worker link": job.status == "open" and job.worker_url,
     }

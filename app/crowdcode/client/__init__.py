@@ -15,27 +15,51 @@ from crowdcode.client._errors import (
     Unauthenticated,
     UnexpectedReply,
 )
-from crowdcode.client._replies import Assignment, Item, Job, Key, Plan, Question, Receipt, Result, Task
-from crowdcode.client._requests import Decoder, NewItem
+from crowdcode.client._replies import (
+    Assignment,
+    Earning,
+    Forecast,
+    ImportAccount,
+    Item,
+    Job,
+    Key,
+    Link,
+    Plan,
+    Question,
+    Receipt,
+    Result,
+    Task,
+)
+from crowdcode.client._reports import Audit, ItemToReview, JobReport, QuestionReport, WorkerReport
+from crowdcode.client._requests import Decoder, ImportOptions, NewItem
 
 __all__ = [
     "ApiError",
     "Assignment",
+    "Audit",
     "Client",
     "Conflict",
     "ConnectionFailed",
     "CrowdcodeError",
     "Decoder",
+    "Earning",
     "Forbidden",
+    "Forecast",
+    "ImportAccount",
+    "ImportOptions",
     "InvalidRequest",
     "Item",
+    "ItemToReview",
     "Job",
+    "JobReport",
     "Key",
+    "Link",
     "Misconfigured",
     "NewItem",
     "NotFound",
     "Plan",
     "Question",
+    "QuestionReport",
     "RateLimited",
     "Receipt",
     "Result",
@@ -43,4 +67,5 @@ __all__ = [
     "Task",
     "Unauthenticated",
     "UnexpectedReply",
+    "WorkerReport",
 ]

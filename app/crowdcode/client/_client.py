@@ -1,13 +1,29 @@
 """A method for each thing that a program would ask of the service."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
 from pathlib import Path
 from time import sleep
 from typing import Any, Literal, TypeVar, Unpack
 from urllib.parse import quote
 
-from crowdcode.client._replies import Assignment, Item, Job, Key, Plan, Question, Receipt, Reply, Result
-from crowdcode.client._requests import Decoder, JobChange, NewItem, NewJob, PlanRequest
+from crowdcode.client._replies import (
+    Assignment,
+    Earning,
+    Forecast,
+    ImportAccount,
+    Item,
+    Job,
+    Key,
+    Link,
+    Plan,
+    Question,
+    Receipt,
+    Reply,
+    Result,
+)
+from crowdcode.client._reports import Audit, ItemToReview, JobReport, QuestionReport, WorkerReport
+from crowdcode.client._requests import Decoder, ImportOptions, JobChange, NewItem, NewJob, PlanRequest
 from crowdcode.client._session import Session
 
 R = TypeVar("R", bound=Reply)
@@ -21,6 +37,10 @@ class Client(Session):
     def plan(self, **request: Unpack[PlanRequest]) -> Plan:
         """Design a code and predict its error. Nothing is stored."""
         return Plan.read(self.request("POST", "/v1/plans", body=request, repeat="safe"))
+
+    def forecast(self, **request: Unpack[PlanRequest]) -> Forecast:
+        """What an adaptive job would cost, beside the fixed plan. It takes a few seconds."""
+        return Forecast.read(self.request("POST", "/v1/forecasts", body=request, repeat="safe"))
 
     def create_job(self, **job: Unpack[NewJob]) -> Job:
         """The job is open for work at once."""
@@ -39,6 +59,11 @@ class Client(Session):
             yield job
             sleep(every)
         yield job
+
+    def answers_left(self, job_id: str) -> int | None:
+        """How many more answers the job expects to need, if it can tell."""
+        left: int | None = self.request("GET", _job(job_id, "forecast"))["answers_left"]
+        return left
 
     def change_job(self, job_id: str, **changes: Unpack[JobChange]) -> Job:
         """None lifts a budget or a cap."""
@@ -94,6 +119,78 @@ class Client(Session):
     def export_answers(self, job_id: str) -> Iterator[bytes]:
         """Every answer, as chunks of CSV."""
         return self.download(_job(job_id, "answers"))
+
+    def import_answers(self, job_id: str, path: Path | str, **options: Unpack[ImportOptions]) -> ImportAccount:
+        """Add answers that were collected elsewhere: all of them or none. Importing a file twice adds nothing."""
+        return ImportAccount.read(self._upload(_job(job_id, "imports"), Path(path), **options))
+
+    def create_job_from_answers(
+        self, path: Path | str, *, name: str | None = None, **options: Unpack[ImportOptions]
+    ) -> tuple[Job, ImportAccount]:
+        """A complete job, which has labels and reports and can be audited."""
+        reply = self._upload("/v1/imports", Path(path), job_name=name, **options)
+        return Job.read(reply["job"]), ImportAccount.read(reply["account"])
+
+    def report(self, job_id: str) -> JobReport:
+        return JobReport.read(self.request("GET", _job(job_id, "report")))
+
+    def question_reports(self, job_id: str) -> Iterator[QuestionReport]:
+        """The least accurate first."""
+        return self._pages(_job(job_id, "report", "questions"), "questions", QuestionReport)
+
+    def workers(self, job_id: str) -> Iterator[WorkerReport]:
+        """In order of arrival."""
+        return self._pages(_job(job_id, "workers"), "workers", WorkerReport, order="arrival", limit=_LARGE_PAGE)
+
+    def change_worker(
+        self, job_id: str, worker: str, *, blocked: bool | None = None, discarded: bool | None = None
+    ) -> WorkerReport:
+        """A blocked worker gets no more work. A discarded one's answers are not read either. Both can be undone."""
+        body = {name: value for name, value in (("blocked", blocked), ("discarded", discarded)) if value is not None}
+        return WorkerReport.read(self.request("PATCH", _job(job_id, "workers", worker), body=body, repeat="safe"))
+
+    def items_to_review(
+        self, job_id: str, which: Literal["doubtful", "unresolved", "tied", "overridden"] = "doubtful"
+    ) -> Iterator[ItemToReview]:
+        """The most doubtful first. An item leaves the list when you override it, so list them before you do."""
+        return self._pages(_job(job_id, "review"), "items", ItemToReview, which=which)
+
+    def override(self, job_id: str, item: str, label: str | None) -> Result:
+        """Put your own label in place of the crowd's. None gives the item back to the crowd."""
+        path = _job(job_id, "overrides", item)
+        return Result.read(
+            self.request("DELETE", path) if label is None else self.request("PUT", path, body={"label": label})
+        )
+
+    def draw_audit(self, job_id: str, size: int = 100) -> Audit:
+        """Draw a random sample for you to label. `size` is that of the whole sample, which can grow."""
+        self.request("POST", _job(job_id, "audit"), body={"size": size}, repeat="safe")
+        return self.audit(job_id)
+
+    def audit(self, job_id: str) -> Audit:
+        return Audit.read(self.request("GET", _job(job_id, "audit"), params={"limit": _LARGE_PAGE}))
+
+    def label_audit(self, job_id: str, labels: Mapping[str, str | None]) -> Audit:
+        """Your class for some or all of the sample. None is can't tell, and counts against the crowd."""
+        body = {"labels": [{"item": item, "label": label} for item, label in labels.items()]}
+        return Audit.read(self.request("POST", _job(job_id, "audit", "labels"), body=body, repeat="safe"))
+
+    def create_link(self, job_id: str, platform: str = "any", **settings: Any) -> Link:
+        """A further way to the worker page: an `invitation` with a `name`, or the entry for a platform."""
+        return Link.read(self.request("POST", _job(job_id, "links"), body={"platform": platform, **settings}))
+
+    def links(self, job_id: str) -> list[Link]:
+        return list(self._pages(_job(job_id, "links"), "links", Link))
+
+    def revoke_link(self, job_id: str, link_id: str) -> None:
+        self.request("POST", _job(job_id, "links", link_id, "revoke"), repeat="safe")
+
+    def set_pay(self, job_id: str, price: Decimal | str, **terms: Any) -> None:
+        """The price of an answer, and maybe `currency`, `fee`, `scheme` and `bonus`. It replaces the old terms."""
+        self.request("PUT", _job(job_id, "pay", "terms"), body={"price": price, **terms})
+
+    def ledger(self, job_id: str) -> Iterator[Earning]:
+        return self._pages(_job(job_id, "pay", "ledger"), "rows", Earning)
 
     def create_key(
         self, name: str, *, role: Literal["manager", "admin"] = "manager", manager: str | None = None

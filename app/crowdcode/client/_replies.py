@@ -1,6 +1,7 @@
 """What the service replies. Fields that are not declared here are kept too, so a newer service still works."""
 
 from datetime import datetime
+from decimal import Decimal
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -25,6 +26,14 @@ class Plan(Reply):
     predicted_error: float
     method: str
     majority_error: float | None = None
+
+
+class Forecast(Reply):
+    answers_per_item: float
+    answers: int | None
+    cost: float | None
+    target_met: bool | None
+    fixed_answers_per_item: float | None
 
 
 class Stuck(Reply):
@@ -57,6 +66,8 @@ class Job(Reply):
     stuck: Stuck | None
     target_error: float | None
     estimated_error: float | None
+    audited_error: float | None
+    audited_interval: tuple[float, float] | None
     target_met: bool | None
     answers_per_item: int | None
     plan: Plan | None
@@ -105,6 +116,37 @@ class Result(Reply):
     confidence: float
     answers: int
     status: str
+
+
+class ImportAccount(Reply):
+    """Each answer in the file was imported, was already present, or was dropped."""
+
+    format: str
+    rows: int
+    imported: int
+    already_present: int
+    dropped: dict[str, int]
+    new_items: int
+    notes: list[str]
+
+
+class Link(Reply):
+    id: str
+    platform: str
+    url: str
+    entry_url: str
+    """What to give a platform: `url`, with the placeholders that it fills in."""
+
+    revoked_at: datetime | None
+
+
+class Earning(Reply):
+    worker: str
+    payee: str
+    answers: int
+    earned: Decimal
+    paid: Decimal
+    owed: Decimal
 
 
 class Key(Reply):

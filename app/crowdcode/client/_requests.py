@@ -48,6 +48,17 @@ class JobChange(_Goal, total=False):
     consent: str | None
 
 
+class ImportOptions(TypedDict, total=False):
+    """Needed only where a file of answers could be read in two ways."""
+
+    item: list[str] | None
+    worker: str | None
+    label: str | None
+    question: str | None
+    workflow: str | None
+    control: list[str] | None
+
+
 class NewJob(JobChange, _Design, total=False):
     items: Iterable[NewItem]
     strategy: Literal["adaptive", "fixed"]

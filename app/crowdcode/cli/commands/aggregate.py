@@ -40,6 +40,7 @@ def aggregate(
     """Turn a file of answers into labels. Needs no server."""
     from crowdcode.core.decoding import decode
     from crowdcode.formats.answers import ReadOptions, read_answers
+    from crowdcode.formats.answers.options import parse_controls
     from crowdcode.formats.labels import read_label_file, write_labels
     from crowdcode.formats.text import open_file
 
@@ -51,7 +52,7 @@ def aggregate(
         label=label,
         question=question,
         workflow=workflow,
-        controls=answer_options.parse_controls(control),
+        controls=parse_controls(control or ()),
         gold=read_label_file(gold) if gold else {},
         scheme=_read_scheme(taxonomy) if taxonomy else None,
     )

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from crowdcode.cli.connection import JobId, connect
+from crowdcode.cli.connection import ExistingFile, JobId, Output, connect
 from crowdcode.cli.display import percent, plain, print_job, print_table, progress_bars, progress_note
 from crowdcode.cli.output import write_output
 from crowdcode.core.errors import InvalidInput
@@ -15,9 +15,7 @@ app = typer.Typer(
 )
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, for scripts.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Left out, the CSV goes to standard output.")]
 Confirmed = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
-ExistingFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 
 
 @app.command()

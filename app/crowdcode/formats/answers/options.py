@@ -41,6 +41,14 @@ class ReadOptions:
     """The classes in their order, and the questions that a `question` column may quote. Other labels are refused."""
 
 
+def parse_controls(controls: Iterable[str]) -> dict[str, str]:
+    """`ReadOptions.controls`, from a FIELD=CLASS for each."""
+    pairs = [control.partition("=") for control in controls]
+    if not all(map(all, pairs)):
+        raise InvalidInput("control", "give a field and its right answer, as in check=Oak")
+    return {name: right for name, _, right in pairs}
+
+
 def choose(
     file: str, option: str, given: str | None, candidates: Collection[str], usual: Iterable[str] = LABEL_NAMES
 ) -> str:

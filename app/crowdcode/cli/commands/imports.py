@@ -1,0 +1,51 @@
+"""`crowdcode import`: answers that were collected elsewhere, into the service."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from crowdcode.cli import answer_options
+from crowdcode.cli.connection import ExistingFile, connect
+from crowdcode.cli.display import plain, print_job
+from crowdcode.core.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from crowdcode.client import ImportOptions
+
+app = typer.Typer()
+
+
+@app.command("import")
+def import_answers(
+    file: ExistingFile,
+    job: Annotated[str | None, typer.Option(help="The job to add them to. Left out, they make a new job.")] = None,
+    name: Annotated[str | None, typer.Option(help="The new job's name.")] = None,
+    item: answer_options.Item = None,
+    worker: answer_options.Worker = None,
+    label: answer_options.Label = None,
+    question: answer_options.Question = None,
+    workflow: answer_options.Workflow = None,
+    control: answer_options.Control = None,
+) -> None:
+    """Import any file that `aggregate` reads, to report on it, audit it, or go on asking."""
+    if job and name:
+        raise InvalidInput("--name", "it names a new job, so it does not go with --job")
+    options: ImportOptions = {
+        "item": item,
+        "worker": worker,
+        "label": label,
+        "question": question,
+        "workflow": workflow,
+        "control": control,
+    }
+    with connect() as client:
+        if job:
+            account, after = client.import_answers(job, file, **options), client.job(job)
+        else:
+            after, account = client.create_job_from_answers(file, name=name, **options)
+    counts = {"imported": account.imported, "already in the job": account.already_present}
+    counts |= {f"dropped: {reason}": count for reason, count in account.dropped.items()}
+    typer.echo(f"Read as {account.format}: {account.rows:,} rows.")
+    for line in (*(f"{count:>10,}  {fate}" for fate, count in counts.items() if count), *account.notes, ""):
+        typer.echo(plain(line))
+    print_job(after)
