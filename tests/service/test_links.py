@@ -124,9 +124,10 @@ def test_visits_are_confirmed_by_their_codes_all_or_none(api):
     path = f"/v1/jobs/{job['id']}/visits/confirm"
 
     assert "'GUESSED'" in api.post(path, {"visits": [code, "GUESSED"]}, expect=422)["detail"]
-    assert confirmed(api, job) == []
+    assert len(api.get(f"/v1/jobs/{job['id']}/visits", to_confirm=True)["visits"]) == 1
     assert api.post(path, {"visits": [f" {code.lower()} "]})["confirmed"] == 1
     assert len(confirmed(api, job)) == 1
+    assert api.get(f"/v1/jobs/{job['id']}/visits", to_confirm=True)["visits"] == []
 
 
 @on_sqlite

@@ -14,10 +14,10 @@ _FLAGS = [
 ]
 
 
-def launch(playwright, *flags):
+def launch_options():
     if (executable := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
         pytest.skip("Chromium is not installed")
-    return playwright.chromium.launch(executable_path=executable, args=[*_FLAGS, *flags])
+    return {"executable_path": executable, "args": _FLAGS}
 
 
 # Playwright keeps an event loop running in this thread, so it is stopped before another module's tests begin.
@@ -29,7 +29,7 @@ def playwright():
 
 @pytest.fixture(scope="module")
 def browser(playwright):
-    with launch(playwright) as chromium:
+    with playwright.chromium.launch(**launch_options()) as chromium:
         yield chromium
 
 

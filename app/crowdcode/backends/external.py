@@ -83,7 +83,7 @@ def detect_platform(query: Mapping[str, str]) -> Platform:
         return "prolific"
     if "participantId" in query:
         return "connect"
-    return "mturk" if query.keys() & {"workerId", "assignmentId", "turkSubmitTo"} else "open"
+    return "mturk" if query.keys() & {"assignmentId", "turkSubmitTo"} else "open"
 
 
 def read_arrival(
@@ -91,10 +91,12 @@ def read_arrival(
 ) -> Arrival:
     if platform == "invitation":
         return Arrival(platform)
+    if platform == "open":
+        return Arrival(platform, _read_id(query, parameters.worker) or _read_id(query, "workerId"))
     if platform == "mturk" and query.get("assignmentId") == _MTURK_PREVIEW:
         return Arrival(platform, is_preview=True)
     worker, assignment, study = (_read_id(query, name) for name in parameters)
-    if worker is None and platform != "open":
+    if worker is None:
         raise InvalidInput(parameters.worker, "it is missing from the address")
     if platform == "mturk" and "turkSubmitTo" in query:
         if assignment is None:

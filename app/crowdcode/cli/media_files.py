@@ -1,12 +1,15 @@
 """Finds the pictures and sounds in a folder, and makes them fit to show to workers."""
 
+import hashlib
 import io
+import os
 from pathlib import Path
 from typing import NamedTuple, cast
 
 from PIL import Image, ImageOps
 
 from crowdcode.core.errors import InvalidInput
+from crowdcode.formats.text import open_file
 
 LONGEST_SIDE = 1_600
 _JPEG_QUALITY = 88
@@ -41,7 +44,16 @@ class Media(NamedTuple):
 def files_in(folder: Path) -> dict[str, Path]:
     """By their paths within the folder. Hidden files and folders are left out."""
     named = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
-    return {name: path for name, path in named.items() if "/." not in f"/{name}"}
+    return {
+        os.fsencode(name).decode(errors="backslashreplace"): path
+        for name, path in named.items()
+        if "/." not in f"/{name}"
+    }
+
+
+def digest_of_file(path: Path) -> str:
+    with open_file(path) as stream:
+        return hashlib.sha256(stream.read()).hexdigest()
 
 
 def is_picture(path: Path) -> bool:

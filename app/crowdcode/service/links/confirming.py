@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import BinaryIO, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, select, true
 
 from crowdcode.core.errors import InvalidInput, name_some
 from crowdcode.formats.tables import Table
@@ -36,13 +36,16 @@ class _Listed(NamedTuple):
     status: str
 
 
-def list_visits(database: Database, caller: Caller, job_id: str, cursor: int, limit: int) -> VisitPage:
+def list_visits(
+    database: Database, caller: Caller, job_id: str, cursor: int, limit: int, to_confirm: bool = False
+) -> VisitPage:
+    chosen = visits.c.confirmed_at.is_(None) & (visits.c.n_answers > 0) if to_confirm else true()
     with database.read() as db:
         rows = db.execute(
             select(visits, links.c.id.label("link_id"), workers.c.name)
             .join(links, links.c.number == visits.c.link)
             .join(workers, (workers.c.job == visits.c.job) & (workers.c.number == visits.c.worker))
-            .where(visits.c.job == read_job(db, caller, job_id).number, visits.c.number >= cursor)
+            .where(visits.c.job == read_job(db, caller, job_id).number, visits.c.number >= cursor, chosen)
             .order_by(visits.c.number)
             .limit(limit + 1)
         ).all()

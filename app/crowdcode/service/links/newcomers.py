@@ -45,8 +45,12 @@ _LATEST_LOANS = (
     .order_by(visit_assignments.c.assignment.desc())
     .limit(_IDLE_LOANS)
 )
-_UNANSWERED = select(func.sum(assignments.c.unanswered)).where(
-    assignments.c.job == bindparam("job"), assignments.c.worker == bindparam("worker")
+# A lapsed loan is no debt: someone whose tasks each take over a minute would never get out of it.
+_UNANSWERED = (
+    select(func.sum(assignments.c.unanswered))
+    .select_from(_LOANS)
+    .where(assignments.c.job == bindparam("job"), assignments.c.worker == bindparam("worker"))
+    .where(assignments.c.held_until.is_not(None) | visit_assignments.c.borrower.is_(None))
 )
 
 

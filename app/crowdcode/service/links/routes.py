@@ -32,10 +32,15 @@ def revoke_link(service: CurrentService, caller: CurrentCaller, url: PublicUrl, 
 
 @router.get("/visits")
 def list_visits(
-    service: CurrentService, caller: CurrentCaller, job_id: Id, cursor: Cursor = 0, limit: PageSize = 1_000
+    service: CurrentService,
+    caller: CurrentCaller,
+    job_id: Id,
+    cursor: Cursor = 0,
+    limit: PageSize = 1_000,
+    to_confirm: Annotated[bool, Query(description="Only those with answers that are not confirmed yet.")] = False,
 ) -> VisitPage:
     """Everyone who was given work on the worker page, in order of arrival."""
-    return confirming.list_visits(service.database, caller, job_id, cursor, limit)
+    return confirming.list_visits(service.database, caller, job_id, cursor, limit, to_confirm)
 
 
 @router.post("/visits/confirm")

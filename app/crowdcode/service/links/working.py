@@ -13,26 +13,34 @@ from crowdcode.core.errors import InvalidInput
 from crowdcode.service.assignments.answering import submit
 from crowdcode.service.assignments.leasing import lease
 from crowdcode.service.assignments.schemas import AnswerBody, NoWork
-from crowdcode.service.assignments.store import Assignment, answered_values, take_back, take_back_overdue
+from crowdcode.service.assignments.store import Assignment, take_back, take_back_overdue
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import settle_status
 from crowdcode.service.links import newcomers
+from crowdcode.service.links.lapses import forget_lapses, superseded
 from crowdcode.service.links.namesakes import namesakes_of, sparing_repeats
 from crowdcode.service.links.store import Link
 from crowdcode.service.links.visits import Visit, add_assignment, assignment_of, held_in, save_visit
 from crowdcode.service.workers.store import Worker, worker_numbered
 
-Action = Literal["continue", "start", "leave", "save"]
-"""To `start` is also to consent. `save` only hands in answers, as a page that is being closed does."""
+Action = Literal["continue", "start", "agree", "leave", "save"]
+"""To `agree` is to consent and start. `save` only hands in answers, as a page that is being closed does."""
 
-Reason = NoWork | Literal["not_started", "no_items", "crowded", "capped", "dismissed", "visit_done", "left", "revoked"]
+Reason = (
+    NoWork
+    | Literal["not_started", "no_items", "crowded", "weighing", "capped", "dismissed", "visit_done", "left", "revoked"]
+)
 
-WAITS: dict[Reason, float] = {"all_leased": 3, "crowded": 3, "no_items": 10, "paused": 10}
+WAITS: dict[Reason, float] = {"weighing": 1, "all_leased": 3, "crowded": 3, "no_items": 10, "paused": 10}
 """The reasons that may pass, and after how many seconds to ask again."""
 
 _MOST_HELD = 12
 _RUNNING_LOW = 3
-_STOP_AT_ONCE = ("blocked", "cancelled", "paused")
+_STOP_AT_ONCE = ("blocked", "cancelled", "paused", "not_started", "left", "revoked")
+
+
+def is_ending(reason: Reason | None) -> bool:
+    return reason not in (None, "not_started", *WAITS)
 
 
 @dataclass
@@ -65,8 +73,8 @@ class Turn:
             if assignment is None or not given.keys() <= (tasks := assignment.task_ids()).keys():
                 raise InvalidInput("answers", "one of these tasks was not given to you")
             # Two tabs can show one task. The first answer stands, and the second must not hold up those sent with it.
-            answered = answered_values(self.db, assignment)
-            new = [body for task_id, body in given.items() if tasks[task_id] not in answered]
+            stale = superseded(self.db, assignment, [tasks[task_id] for task_id in given])
+            new = [body for task_id, body in given.items() if tasks[task_id] not in stale]
             submit(self.db, self.job, assignment, new)
             self.visit.n_answers += len(new)
             self.visit.seconds += sum(body.seconds or 0 for body in new)
@@ -80,17 +88,16 @@ class Turn:
         if self.visit.ending and self._stays_ended(action):
             return [], cast(Reason, self.visit.ending)
         before = dict(vars(self.visit))
-        if action == "start" and self.job.definition.consent:
+        if action == "agree" and self.job.definition.consent:
             self.visit.consented_at = self.visit.consented_at or time.time()
         take_back_overdue(self.db, self.job)
         settle_status(self.job)
         held = held_in(self.db, self.visit)
         reason = self._top_up(held, action)
-        if reason in _STOP_AT_ONCE or reason in ("not_started", "left", "revoked") or not held:
-            if action == "leave" and (reason in WAITS or reason == "not_started"):
-                reason = "left"
-        else:
+        if held and reason not in _STOP_AT_ONCE:
             reason = None
+        elif action == "leave" and not is_ending(reason):
+            reason = "left"
         self._conclude(held, reason)
         if self.visit.number is not None and vars(self.visit) != before:
             save_visit(self.db, self.visit)
@@ -101,7 +108,7 @@ class Turn:
         return self.arrival.is_from_a_platform or (self.visit.ending == "left" and action != "start")
 
     def _conclude(self, held: Sequence[Assignment], reason: Reason | None) -> None:
-        if reason is None or reason in WAITS or reason == "not_started":
+        if not is_ending(reason):
             self.visit.ending = self.visit.finished_at = None
             return
         self.visit.ending, self.visit.finished_at = reason, self.visit.finished_at or time.time()
@@ -127,6 +134,8 @@ class Turn:
         if isinstance(outcome, Assignment):
             held.append(outcome)
             return None
+        if outcome == "all_leased" and not self.job.n_leased:  # A refit is about to say whether the job is complete.
+            return "weighing"
         return "dismissed" if outcome == "nothing_for_worker" and self.worker.dismissed else outcome
 
     def _obstacle(self, action: Action, namesakes: Sequence[Worker]) -> Reason | None:
@@ -138,7 +147,7 @@ class Turn:
             return "blocked"
         if self.job.status in ("cancelled", "paused"):
             return self.job.status
-        has_started = action == "start" or self.visit.number is not None
+        has_started = action in ("start", "agree") or self.visit.number is not None
         has_consented = self.visit.consented_at is not None or not self.job.definition.consent
         if self.job.status == "open" and not (has_started and has_consented):
             return "not_started"
@@ -156,6 +165,8 @@ class Turn:
                 if not size:
                     return "crowded"
         with sparing_repeats(self.db, self.job, self.worker, namesakes):
+            outcome = lease(self.db, self.job, self.worker, size, seconds, ahead=True)
+        if outcome == "nothing_for_worker" and forget_lapses(self.db, self.job, self.worker):
             outcome = lease(self.db, self.job, self.worker, size, seconds, ahead=True)
         if isinstance(outcome, Assignment):
             add_assignment(self.db, self.visit, outcome, borrower)

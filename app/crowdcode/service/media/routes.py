@@ -6,20 +6,13 @@ from fastapi import APIRouter, Header, Query, Response
 from crowdcode.core.errors import InvalidInput
 from crowdcode.service.dependencies import CurrentCaller, CurrentService, Id
 from crowdcode.service.media import use_cases
-from crowdcode.service.media.schemas import MAX_MEDIA_BYTES, MediaType, Uploaded
+from crowdcode.service.media.schemas import MAX_MEDIA_BYTES, MEDIA_HEADERS, MediaType, Uploaded
 from crowdcode.service.problems import problem
 from crowdcode.service.schemas import Name
 from crowdcode.service.uploads import FILE_BODY, Upload
 
 router = APIRouter(tags=["Media"])
 
-# Whatever the bytes really are, a browser treats them as the stated type, and runs nothing in them.
-_HEADERS = {
-    "X-Content-Type-Options": "nosniff",
-    "Content-Security-Policy": "default-src 'none'; sandbox",
-    "Cache-Control": "private, max-age=86400, immutable",
-    "Accept-Ranges": "bytes",
-}
 _ONE_RANGE = re.compile(r"bytes=([0-9]{0,18})-([0-9]{0,18})")
 
 
@@ -48,10 +41,10 @@ def serve_media(service: CurrentService, media_id: Id, wanted: Annotated[str, He
         media_type, size = use_cases.describe_media(db, media_id)
         span = _span(wanted, size)
         if span is None:
-            return Response(use_cases.read_media(db, media_id, range(size)), 200, _HEADERS, media_type)
+            return Response(use_cases.read_media(db, media_id, range(size)), 200, MEDIA_HEADERS, media_type)
         if not span:
             return problem(416, f"The file has {size} bytes.", headers={"Content-Range": f"bytes */{size}"})
-        headers = {**_HEADERS, "Content-Range": f"bytes {span[0]}-{span[-1]}/{size}"}
+        headers = {**MEDIA_HEADERS, "Content-Range": f"bytes {span[0]}-{span[-1]}/{size}"}
         return Response(use_cases.read_media(db, media_id, span), 206, headers, media_type)
 
 

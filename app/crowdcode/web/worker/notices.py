@@ -1,7 +1,7 @@
 """What a worker is told when there is no task for her, and how she gets back to where she came from."""
 
 from crowdcode.backends.external import PRESETS, fill_exit_url, submit_fields
-from crowdcode.service.links.working import WAITS, Reason, Turn
+from crowdcode.service.links.working import WAITS, Reason, Turn, is_ending
 from crowdcode.web.worker.schemas import Exit, Notice
 
 _WORDS: dict[Reason, tuple[str, str]] = {
@@ -9,6 +9,7 @@ _WORDS: dict[Reason, tuple[str, str]] = {
     "no_items": ("Not ready yet", "Nothing has been added to this job so far."),
     "paused": ("This job is paused", "The requester has stopped it for the moment."),
     "all_leased": ("Nothing to answer right now", "The remaining questions are with other people. Some may come back."),
+    "weighing": ("One moment", "We are checking whether more answers are needed."),
     "crowded": ("You are next in line", "Many people are starting at once. It rarely takes more than a minute."),
     "complete": ("This job is finished", "It has all the answers that it needs."),
     "budget_spent": ("This job is full", "It has as many answers as the requester has budgeted for."),
@@ -25,7 +26,7 @@ _WORDS: dict[Reason, tuple[str, str]] = {
 
 def notice_of(turn: Turn, reason: Reason) -> Notice:
     title, message = _WORDS[reason]
-    is_over = reason not in WAITS and reason != "not_started"
+    is_over = is_ending(reason)
     if is_over and not turn.visit.n_answers and turn.arrival.submit_url:
         message += " Please return this HIT: there is nothing to submit."
     return Notice(

@@ -74,5 +74,5 @@ def unmasked_url(db: Connection, link: Link, assignment_id: str, task_id: str, k
 
 
 def _masked(url: str | None, link: Link, place: str, kind: Kind) -> str | None:
-    """An upload's name is opaque already. Any other may be `mastiff/17.jpg`, so the page gets a redirect to it."""
+    """An upload's name is opaque already. Any other may be `mastiff/17.jpg`, so it goes by way of the service."""
     return url if url is None or url.startswith(media.PATH) else f"/work/{link.token}/{kind}/{place}"

@@ -101,7 +101,7 @@ async function exchange() {
   const sent = { action, answers: answers.slice(0, MOST_ANSWERS_AT_ONCE), known: known.slice(0, MOST_ANSWERS_AT_ONCE) };
   let response, reply;
   try {
-    response = await post(sent, { signal: AbortSignal.timeout(TIMEOUT_MS) });
+    response = await post(sent, { signal: AbortSignal.timeout?.(TIMEOUT_MS) });
     reply = await response.json();
   } catch {
     response = undefined;
@@ -118,10 +118,12 @@ async function exchange() {
 
 function adopt(reply, sent) {
   const reason = reply.notice?.reason;
-  if (reason === "not_started" && cards.length) location.reload(); // The job has been given a consent text.
   for (const { task } of sent.answers) outbox.remove(task);
+  // She must agree to a consent text, which may be newer than this page.
+  if (reason === "not_started" && (sent.action === "start" || standing?.held.length)) location.reload();
   isDue ||= sent.answers.length === MOST_ANSWERS_AT_ONCE;
-  if (action === sent.action && !(action === "start" && reply.notice?.retry_after)) action = "continue";
+  // Until she has been given a task, the service keeps no record that she started.
+  if (action === sent.action && !reply.notice?.retry_after) action = "continue";
   // A task whose time ran out has gone back on offer. She may still finish the one that she is looking at.
   cards = cards.filter(({ task }, place) => reply.held.includes(task.id) || (place === 0 && !reason));
   const isNew = ({ id }) => !outbox.has(id) && !cards.some(({ task }) => task.id === id);
@@ -135,7 +137,7 @@ function request(wanted) {
   commit();
 }
 
-const KEYS = { y: "yes", 1: "yes", n: "no", 2: "no", c: "unsure", 3: "unsure", "?": "unsure", u: "undo", backspace: "undo" };
+const KEYS = { y: "yes", n: "no", c: "unsure", u: "undo", 1: "yes", 2: "no", 3: "unsure", backspace: "undo" };
 
 document.addEventListener("keydown", (event) => {
   const button = KEYS[event.key.toLowerCase()];
@@ -150,12 +152,16 @@ element("yes").onclick = () => answer(true);
 element("no").onclick = () => answer(false);
 element("unsure").onclick = () => answer(null);
 element("undo").onclick = undo;
-element("start").onclick = () => request("start");
 element("help").onclick = () => element("guide").showModal();
 element("zoom").onclick = () => element("zoom").close();
 for (const button of document.querySelectorAll("[data-action]")) button.onclick = () => request(button.dataset.action);
 
-addEventListener("online", send);
+function wake() {
+  if (!standing?.notice?.exit || outbox.all().length) send();
+  render();
+}
+
+addEventListener("online", wake);
 
 // A phone gives no later warning that the page is going, and a frame's outbox may go with it.
 function handIn() {
@@ -167,6 +173,6 @@ function handIn() {
 }
 
 addEventListener("pagehide", handIn);
-document.addEventListener("visibilitychange", () => (document.hidden ? handIn() : commit()));
+document.addEventListener("visibilitychange", () => (document.hidden ? handIn() : wake()));
 
 send();

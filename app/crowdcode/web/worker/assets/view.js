@@ -29,7 +29,7 @@ export class Card {
     if (task.image_url) this.nodes.append(this.picture(onSettled));
     if (task.audio_url) this.nodes.append(this.sound());
     if (task.text) this.nodes.append(create("p", { className: "prose", dir: "auto", textContent: task.text }));
-    if (!this.nodes.firstChild) this.nodes.append(create("p", { className: "muted", textContent: "This item is empty." }));
+    if (!this.nodes.firstChild) this.nodes.append(create("p", { className: "muted", textContent: "Nothing to show." }));
     this.examples = task.example_urls.map((src, place) => {
       const button = create("button", { onclick: () => zoom(src) });
       button.append(create("img", { src, alt: `Example ${place + 1} of a yes` }));

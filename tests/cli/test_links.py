@@ -1,0 +1,38 @@
+import re
+
+import httpx
+
+from tests.support.visitor import Visitor
+
+
+def new_job(client):
+    items = [{"id": str(number), "text": f"Item {number}"} for number in range(4)]
+    return client.create_job(name="Pets", classes=["cat", "dog"], items=items, answers_per_item=3)
+
+
+def test_inviting_again_keeps_a_link_until_it_is_revoked(crowdcode, client):
+    job = new_job(client)
+    first = crowdcode("links", "invite", job.id, "day shift", "night shift").out
+    assert crowdcode("links", "invite", job.id, "day shift", "night shift").out == first
+
+    own, day, _ = re.findall(r"link_\w+", crowdcode("links", "list", job.id).out)
+    crowdcode("links", "revoke", job.id, day)
+    urls = [re.findall(r"http\S+", out) for out in (first, crowdcode("links", "invite", job.id, "day shift").out)]
+
+    assert len({*urls[0], *urls[1]}) == 3
+    assert crowdcode("links", "revoke", job.id, own).out.split()[-1] == client.job(job.id).worker_url != job.worker_url
+
+
+def test_a_platforms_visits_are_listed_and_confirmed_from_its_export(crowdcode, client, local, tmp_path):
+    job = new_job(client)
+    made = crowdcode("links", "create", job.id, "--platform", "prolific", "--completion-code", "C0DE").out
+    assert "C0DE" in made
+    with httpx.Client(base_url=local.url, trust_env=False) as browser:
+        Visitor(browser, re.search(r"http\S+", made)[0], PROLIFIC_PID="p1", SESSION_ID="s1").work()
+    export = tmp_path / "export.csv"
+    export.write_text("Submission id,Participant id,Status\ns1,p1,APPROVED\ns2,p2,RETURNED\n")
+
+    outcome = crowdcode("links", "confirm", job.id, "--file", export)
+
+    assert ("Visits confirmed: 1." in outcome.out, "line 3, p2" in outcome.err) == (True, True)
+    assert crowdcode("links", "visits", job.id).out.split()[-4:] == ["nothing_for_worker", "yes", "4", "8"]
