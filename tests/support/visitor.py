@@ -19,6 +19,10 @@ def visits_of(api, job):
     return api.get(f"/v1/jobs/{job['id']}/visits")["visits"]
 
 
+def answers_of(api, job):
+    return [row for row in api.table(f"/v1/jobs/{job['id']}/answers") if row["worker"]]
+
+
 class Visitor:
     def __init__(self, client, url, key=None, **query):
         """Each has a browser of her own, unless she is given another's `key`."""

@@ -14,7 +14,7 @@ from crowdcode.cli.local_service import local_service
 from tests.support.api import DOGS, Api
 from tests.support.browser import PHONE, launch_options
 from tests.support.server import wait_until
-from tests.support.visitor import create_link, sees_truly, visits_of
+from tests.support.visitor import answers_of, create_link, sees_truly, visits_of
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
@@ -67,10 +67,6 @@ def answer(frame, press, count):
 
 def by_keyboard(page):
     return lambda word: page.keyboard.press(word[0])
-
-
-def answers_of(api, job):
-    return [row for row in api.table(f"/v1/jobs/{job['id']}/answers") if row["worker"]]
 
 
 def upload(api, job, content, media_type, **params):

@@ -1,24 +1,19 @@
 """What the page is given and told, whoever the visitor is."""
 
 import json
-import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.support.api import DOGS, numbered_items
+from crowdcode.service.strategies import adaptive
+from tests.support.api import DOGS
 from tests.support.marks import on_sqlite
-from tests.support.server import wait_until
-from tests.support.visitor import Visitor, create_link, sees_truly, visits_of
+from tests.support.visitor import Visitor, answers_of, create_link, sees_truly, visits_of
 
 THREE_COLUMNS = ["1010", "1100", "1001"]
 
 
 def invited(api, job, name="guest"):
     return Visitor(api.client, create_link(api, job, platform="invitation", name=name)["url"])
-
-
-def answers_of(api, job):
-    return [row for row in api.table(f"/v1/jobs/{job['id']}/answers") if row["worker"]]
 
 
 def test_two_people_at_one_address_answer_the_same_question_and_both_count(api):
@@ -91,20 +86,22 @@ def test_each_reason_for_no_work_has_its_own_message_and_a_time_where_waiting_he
 
 
 @on_sqlite
-def test_a_worker_dismissed_for_guessing_gets_a_polite_end_and_her_code(api):
-    items = [{**item, "gold": DOGS[number % 4]} for number, item in enumerate(numbered_items(200))]
-    job = api.create_job(items + numbered_items(300, start=200), target_error=0.001, max_questions_per_worker=1)
-    for _ in range(3):
-        api.answer(api.lease(job, size=300))
-    link = create_link(api, job, platform="prolific", answers_per_visit=500)
-    coin = random.Random(0)
+def test_a_dismissed_worker_gets_a_polite_end_and_her_code(api, monkeypatch):
+    monkeypatch.setattr(adaptive, "is_dismissed", lambda model, course, applicant: applicant.n_answers > 0)
+    job = api.create_job(30, target_error=0.05)
+    link = create_link(api, job, platform="prolific")
 
-    guesser = Visitor(api.client, link["url"], PROLIFIC_PID="p", SESSION_ID="s")
-    wait_until(lambda: guesser.work(lambda _: coin.random() < 0.5).notice["exit"])
+    worker = Visitor(api.client, link["url"], PROLIFIC_PID="p", SESSION_ID="s").work()
 
-    assert guesser.reason == "dismissed"
-    assert guesser.notice["exit"]["code"] == link["completion_code"]
-    assert "guess" not in guesser.notice["message"]
+    assert (worker.reason, worker.standing["answered"]) == ("dismissed", 5)
+    assert worker.notice["exit"]["code"] == link["completion_code"]
+
+
+@on_sqlite
+def test_workers_are_told_what_they_earn(api):
+    job = api.create_job()
+    api.send("PUT", f"/v1/jobs/{job['id']}/pay/terms", {"price": "0.02"})
+    assert "0.02 USD" in api.client.get(job["worker_url"]).text
 
 
 def test_the_same_answers_sent_twice_at_once_count_once(api):

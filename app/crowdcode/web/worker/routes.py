@@ -15,6 +15,7 @@ from crowdcode.service.jobs.store import read_job
 from crowdcode.service.keys.callers import ADMIN
 from crowdcode.service.links.store import link_at
 from crowdcode.service.outbound import Guard
+from crowdcode.service.pay.terms import pay_notice
 from crowdcode.web.worker.relay import relay
 from crowdcode.web.worker.schemas import TurnReply, TurnRequest
 from crowdcode.web.worker.tasks import Kind, sample_task, unmasked_url
@@ -61,7 +62,11 @@ def show_page(service: CurrentService, request: Request, token: Id) -> HTMLRespo
         return _page("work.html", 410, arrival.submit_url, invited=None, instructions=None, consent=None, pay=None)
     with service.database.read() as db:
         job = read_job(db, ADMIN, job_id)
-        told = {"instructions": job.definition.instructions, "consent": job.definition.consent, "pay": None}
+        told = {
+            "instructions": job.definition.instructions,
+            "consent": job.definition.consent,
+            "pay": pay_notice(db, job),
+        }
         if arrival.is_preview:
             return _page("preview.html", 200, sample=sample_task(db, job, link), **told)
     invited = link.name if link.platform == "invitation" else None
