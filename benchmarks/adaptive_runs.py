@@ -1,0 +1,158 @@
+"""One job on one simulated crowd: adaptive in process, adaptive through the API, or fixed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import cycle
+from math import log
+from random import Random
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from crowdcode.cli.rehearsal import Rehearsal
+from crowdcode.client import Client, Job
+from crowdcode.core.adaptive.course import Goal
+from crowdcode.core.arrays import Bools
+from crowdcode.core.crowd import Crowd
+from crowdcode.core.decoding import Labels, fit
+from crowdcode.core.planning import Designer
+from crowdcode.core.questions import Asked, Scheme
+from crowdcode.core.simulation.crowds import BATCH_SIZE, SimulatedCrowd, named_crowd
+from crowdcode.core.simulation.job import SimulatedJob
+from crowdcode.core.simulation.running import draw_classes, run
+from crowdcode.core.simulation.store import Store
+
+FAIR = Crowd(beta=(4, 2))
+_LADDER_STEP = 1.4
+
+Given = tuple[int, int, Asked, bool | None]
+"""An item, a worker, a question and her answer."""
+
+
+class Outcome(NamedTuple):
+    cost: float
+    """Answers per item."""
+    error: float
+    estimate: float
+
+
+def mean_of(outcomes: Iterable[Outcome]) -> Outcome:
+    return Outcome(*map(fmean, zip(*outcomes, strict=True)))
+
+
+def outcome_of(labels: Labels, truth: Sequence[int]) -> Outcome:
+    return Outcome(float(labels.answers.mean()), float(np.mean(labels.label != truth)), labels.estimated_error)
+
+
+def numbered_scheme(n_classes: int) -> Scheme:
+    return Scheme(tuple(f"class {number}" for number in range(n_classes)))
+
+
+@dataclass(frozen=True)
+class Setting:
+    scheme: Scheme
+    crowd: Callable[[int], SimulatedCrowd]
+    """From a seed."""
+    target: float = 0.05
+    n_items: int = 2_000
+    max_questions_per_worker: int = 1
+
+    @classmethod
+    def named(cls, crowd: str, n_classes: int = 12, target: float = 0.05, n_items: int = 2_000) -> "Setting":
+        return cls(numbered_scheme(n_classes), lambda seed: named_crowd(crowd, n_classes, seed), target, n_items)
+
+    def draw(self, seed: int) -> tuple[SimulatedCrowd, list[int]]:
+        crowd = self.crowd(seed)
+        return crowd, draw_classes(len(self.scheme.classes), crowd.shares, self.n_items, seed)
+
+
+def run_adaptive(setting: Setting, seed: int) -> Outcome:
+    crowd, truth = setting.draw(seed)
+    limit = setting.max_questions_per_worker
+    job = SimulatedJob(setting.scheme, setting.n_items, Goal(setting.target), max_questions_per_worker=limit, seed=seed)
+    run(job, crowd, truth)
+    return outcome_of(job.labels, truth)
+
+
+def create_job(client: Client, setting: Setting) -> Job:
+    return client.create_job(
+        name="Benchmark",
+        classes=list(setting.scheme.classes),
+        items=[{"id": str(item), "text": "?"} for item in range(setting.n_items)],
+        target_error=setting.target,
+        max_questions_per_worker=setting.max_questions_per_worker,
+    )
+
+
+def rehearse(client: Client, job: Job, crowd: SimulatedCrowd, truth: Sequence[int]) -> Outcome:
+    names = {str(item): job.classes[number] for item, number in enumerate(truth)}
+    job = Rehearsal(client, job, crowd, names).run()
+    results = list(client.results(job.id))
+    error = fmean(result.label != names[result.item] for result in results)
+    return Outcome(job.answers / job.items, error, fmean(1 - result.confidence for result in results))
+
+
+def run_over_http(client: Client, setting: Setting, seed: int) -> Outcome:
+    return rehearse(client, create_job(client, setting), *setting.draw(seed))
+
+
+def code_questions(scheme: Scheme, code: Bools) -> list[Asked]:
+    numbers = {question.yes: number for number, question in enumerate(scheme.questions)}
+    columns = [tuple(np.flatnonzero(column).tolist()) for column in code.T]
+    return [numbers.get(column, column) for column in columns]
+
+
+def decode_given(scheme: Scheme, n_items: int, given: Iterable[Given]) -> Labels:
+    store = Store(scheme, n_items, {}, {})
+    for item, worker, asked, answer in given:
+        store.record(item, worker, asked, answer)
+        store.n_workers = max(store.n_workers, worker + 1)
+    return fit(store.history().answers).labels
+
+
+def run_fixed(setting: Setting, questions: Sequence[Asked], seed: int) -> Outcome:
+    """Every item gets every question, pass after pass in random order, and the iterative decoder reads the answers."""
+    crowd, truth = setting.draw(seed)
+    random, scheme = Random(seed), setting.scheme
+    orders = [random.sample(questions, len(questions)) for _ in truth]
+    passes = [random.sample(range(len(truth)), len(truth)) for _ in questions]
+    tasks = ((item, orders[item][turn]) for turn, items in enumerate(passes) for item in items)
+
+    def given() -> Iterator[Given]:
+        numbers: dict[str, int] = defaultdict(lambda: len(numbers))
+        # A team that stays takes a pass each, in turn.
+        shifts = (
+            worker
+            for worker in cycle(crowd.workers)
+            for _ in range(len(truth) if worker.batches is None else BATCH_SIZE * (worker.batches - worker.abandons))
+        )
+        for (item, asked), worker in zip(tasks, shifts, strict=False):
+            yes = scheme.questions[asked].yes if isinstance(asked, int) else asked
+            yield item, numbers[worker.id], asked, worker.answer(item, truth[item], yes)
+
+    return outcome_of(decode_given(scheme, len(truth), given()), truth)
+
+
+def fixed_cost(setting: Setting, adaptive: Outcome, seeds: Sequence[int], most: float) -> float | None:
+    """What the planner's codes need for the adaptive job's real error, or None if `most` times its cost is too few.
+
+    Sizes climb a ladder from the adaptive cost, and the logarithm of the error is interpolated between two rungs.
+    """
+    designer = Designer(setting.scheme, FAIR)
+
+    def rung(size: int) -> Outcome:
+        questions = code_questions(setting.scheme, designer.design(size))
+        return mean_of(run_fixed(setting, questions, seed) for seed in seeds)
+
+    size, limit = round(adaptive.cost), round(most * adaptive.cost)
+    lower = upper = rung(size)
+    while lower.error <= adaptive.error and lower.cost > 1:
+        upper, lower = lower, rung(int(lower.cost / _LADDER_STEP))
+    while upper.error > adaptive.error:
+        if upper.cost >= limit:
+            return None
+        lower, upper = upper, rung(min(limit, round(upper.cost * _LADDER_STEP)))
+    way = log(lower.error / adaptive.error) / log(lower.error / max(upper.error, 1e-6))
+    return lower.cost + way * (upper.cost - lower.cost)
