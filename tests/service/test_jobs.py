@@ -94,6 +94,15 @@ def test_deleting_a_job_leaves_nothing_of_it(api, service):
     assert contents(service.database) == {}
 
 
+@on_sqlite
+def test_a_job_whose_workers_are_unpaid_is_deleted_only_by_force(api):
+    job = api.create_job()
+    api.send("PUT", f"/v1/jobs/{job['id']}/pay/terms", {"price": "0.05"})
+    api.work(job)
+    assert "owed 0.40" in api.send("DELETE", f"/v1/jobs/{job['id']}", expect=409).text
+    api.send("DELETE", f"/v1/jobs/{job['id']}", params={"force": True}, expect=204)
+
+
 def test_jobs_are_listed_newest_first_in_pages(api):
     manager = api.new_manager()
     ids = [creator.create_job()["id"] for creator in (api, manager, manager)]

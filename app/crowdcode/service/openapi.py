@@ -1,4 +1,4 @@
-"""Completes the OpenAPI document with the problems that any route can reply with."""
+"""Finishes the OpenAPI document that FastAPI generates."""
 
 from typing import Any
 
@@ -28,6 +28,7 @@ def describe_problems(app: FastAPI) -> None:
     def openapi() -> dict[str, Any]:
         if app.openapi_schema is None:
             _add_problems(generate())
+            _simplify_pairs(generate())
         return generate()
 
     app.openapi = openapi  # type: ignore[method-assign]
@@ -44,3 +45,11 @@ def _add_problems(document: dict[str, Any]) -> None:
             operation["responses"].pop("422", None)
             for status, description in _PROBLEMS.items():
                 operation["responses"][status] = {"description": description, "content": content}
+
+
+def _simplify_pairs(node: object) -> None:
+    """A pair of like things becomes an array of length two: many tools misread `prefixItems`."""
+    if isinstance(node, dict) and (parts := node.get("prefixItems")) and parts.count(parts[0]) == len(parts):
+        node["items"] = node.pop("prefixItems")[0]
+    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        _simplify_pairs(child)

@@ -1,7 +1,7 @@
 from fastapi import APIRouter
 
 from crowdcode.service.dependencies import CurrentCaller, CurrentService, Id, IdempotencyKey, PublicUrl
-from crowdcode.service.jobs import creating, steering, watching
+from crowdcode.service.jobs import creating, deleting, steering, watching
 from crowdcode.service.jobs.schemas import JobChange, JobCreate, JobPage, JobReply, QuestionList
 from crowdcode.service.jobs.store import read_job
 from crowdcode.service.paging import Cursor, PageSize
@@ -79,6 +79,6 @@ def cancel_job(service: CurrentService, caller: CurrentCaller, url: PublicUrl, j
 
 
 @router.delete("/jobs/{job_id}", status_code=204)
-def delete_job(service: CurrentService, caller: CurrentCaller, job_id: Id) -> None:
-    """Delete the job with its items and answers. This cannot be undone."""
-    steering.delete_job(service.database, caller, job_id)
+def delete_job(service: CurrentService, caller: CurrentCaller, job_id: Id, force: bool = False) -> None:
+    """Delete the job with its items and answers, for good. With workers unpaid or HITs out, that needs `force`."""
+    deleting.delete_job(service.database, caller, job_id, force=force)

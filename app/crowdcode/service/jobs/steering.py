@@ -1,7 +1,5 @@
 """Changes a job while it runs."""
 
-from sqlalchemy import delete
-
 from crowdcode.core.errors import InvalidInput
 from crowdcode.service.context import Service
 from crowdcode.service.database import Database
@@ -10,7 +8,6 @@ from crowdcode.service.jobs.definition import code_of
 from crowdcode.service.jobs.job import Job, Status
 from crowdcode.service.jobs.schemas import JobChange
 from crowdcode.service.jobs.store import lock_job, read_job
-from crowdcode.service.jobs.tables import jobs
 from crowdcode.service.keys.callers import Caller
 from crowdcode.service.plans.columns import column_of
 from crowdcode.service.plans.schemas import Plan, PlanRequest
@@ -29,11 +26,6 @@ def set_status(database: Database, caller: Caller, job_id: str, status: Status) 
         if status != "cancelled":
             require_not_cancelled(job)
         job.status = status
-
-
-def delete_job(database: Database, caller: Caller, job_id: str) -> None:
-    with database.write() as db:
-        db.execute(delete(jobs).where(jobs.c.number == read_job(db, caller, job_id).number))
 
 
 def change_job(service: Service, caller: Caller, job_id: str, body: JobChange) -> None:

@@ -1,11 +1,11 @@
 """Strategies decide which question to ask about which item, and when a job has asked enough."""
 
-import importlib
-
-from crowdcode.service.jobs.job import Job
+from crowdcode.service.jobs.job import Job, StrategyName
+from crowdcode.service.strategies import adaptive, fixed
 from crowdcode.service.strategies.base import Strategy
+
+_STRATEGIES: dict[StrategyName, Strategy] = {"adaptive": adaptive.STRATEGY, "fixed": fixed.STRATEGY}
 
 
 def strategy_of(job: Job) -> Strategy:
-    strategy: Strategy = importlib.import_module(f"{__name__}.{job.strategy}").STRATEGY
-    return strategy
+    return _STRATEGIES[job.strategy]
