@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from crowdcode.core.crowd import Copiers, Crowd, SpammerHammer
 from crowdcode.core.planning.limits import MAX_ANSWERS_PER_ITEM
@@ -80,6 +80,10 @@ class DirectQuestion(Body):
 
 class PlanRequest(SchemeBody):
     """`columns` or `answers_per_item` fix the size. Otherwise it is the least that meets the target in the budget."""
+
+    model_config = ConfigDict(
+        json_schema_extra={"examples": [{"classes": 8, "crowd": {"reliability": 0.7}, "target_error": 0.05}]}
+    )
 
     crowd: CrowdBody = CrowdBody()
     target_error: float | None = Field(
