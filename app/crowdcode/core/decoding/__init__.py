@@ -7,11 +7,23 @@ from crowdcode.core.answers import Answers
 from crowdcode.core.decoding.fitting import Fit, fit
 from crowdcode.core.decoding.kos import kos
 from crowdcode.core.decoding.labels import NO_LABEL, Labels
-from crowdcode.core.decoding.model import CrowdModel, WorkerBelief
+from crowdcode.core.decoding.model import ALONE, CrowdModel
 from crowdcode.core.decoding.voting import hamming, majority
+from crowdcode.core.decoding.workers import WorkerBelief
 from crowdcode.core.errors import InvalidInput, name_some
 
-__all__ = ["DECODERS", "NO_LABEL", "CrowdModel", "DecoderName", "Fit", "Labels", "WorkerBelief", "decode", "fit"]
+__all__ = [
+    "ALONE",
+    "DECODERS",
+    "NO_LABEL",
+    "CrowdModel",
+    "DecoderName",
+    "Fit",
+    "Labels",
+    "WorkerBelief",
+    "decode",
+    "fit",
+]
 
 DecoderName = Literal["hamming", "majority", "kos", "iterative"]
 

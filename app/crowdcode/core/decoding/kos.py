@@ -10,7 +10,8 @@ import numpy as np
 from crowdcode.core.answers import Answers
 from crowdcode.core.arrays import Floats
 from crowdcode.core.decoding.labels import Labels, choose_labels
-from crowdcode.core.decoding.pages import Page, paginate, softmax
+from crowdcode.core.decoding.pages import Page, paginate
+from crowdcode.core.decoding.probability import softmax
 
 _TINY = 1e-12
 

@@ -1,19 +1,18 @@
 """What every decoder returns, and the one way in which scores become labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from hashlib import blake2b
 
 import numpy as np
-from numpy.typing import NDArray
 
 from crowdcode.core.answers import MISSING, Answers
 from crowdcode.core.arrays import Bools, Floats, Ints
+from crowdcode.core.decoding.lots import draw_pair_lots
 
 NO_LABEL = -1
 
 # Scores this close are equal: the order of a sum must not decide a label.
-_TIE_TOLERANCE = 1e-9
+_TIE_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -49,11 +48,11 @@ def choose_labels(answers: Answers, pages: Iterable[tuple[slice, Floats, Floats]
     answered = np.bincount(answers.item[answers.value != MISSING], minlength=answers.n_items) > 0
 
     for items, scores, posterior in pages:
-        best = scores >= scores.max(axis=1, keepdims=True) - _TIE_TOLERANCE
+        best = are_best(scores)
         chosen = best.argmax(axis=1)
         tied[items] = (best.sum(axis=1) > 1) & answered[items] & ~gold[items]
         if (rows := np.flatnonzero(tied[items])).size:
-            lots = _lots([answers.item_ids[items.start + row] for row in rows.tolist()], answers.classes)
+            lots = draw_pair_lots([answers.item_ids[items.start + row] for row in rows.tolist()], answers.classes)
             chosen[rows] = np.where(best[rows], lots, 0).argmax(axis=1)
         label[items] = chosen
         confidence[items] = posterior[np.arange(len(chosen)), chosen]
@@ -64,14 +63,6 @@ def choose_labels(answers: Answers, pages: Iterable[tuple[slice, Floats, Floats]
     return Labels(label, confidence, tied, np.bincount(answers.item, minlength=answers.n_items), gold)
 
 
-def _lots(item_ids: Sequence[str], classes: Sequence[str]) -> NDArray[np.uint64]:
-    """A positive pseudo-random number for each item and class, which depends on their names alone."""
-    mixed = _hashes(item_ids, b"item")[:, None] ^ _hashes(classes, b"class")
-    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):  # SplitMix64's
-        mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(multiplier)
-    return mixed | np.uint64(1)
-
-
-def _hashes(names: Sequence[str], kind: bytes) -> NDArray[np.uint64]:
-    digests = (blake2b(name.encode(errors="replace"), digest_size=8, person=kind).digest() for name in names)
-    return np.frombuffer(b"".join(digests), dtype="<u8")
+def are_best(scores: Floats) -> Bools:
+    """Which classes have their item's highest score."""
+    return np.asarray(scores >= scores.max(axis=1, keepdims=True) - _TIE_TOLERANCE)

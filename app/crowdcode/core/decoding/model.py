@@ -2,120 +2,219 @@
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import asdict, dataclass, fields, is_dataclass
+from typing import Any, Self
 
 import numpy as np
 
 from crowdcode.core.answers import Answers
 from crowdcode.core.arrays import Bools, Floats, Ints
+from crowdcode.core.decoding.ambiguity import Ambiguity
+from crowdcode.core.decoding.confusion import Confusion
+from crowdcode.core.decoding.difficulty import Difficulty, shifted
 from crowdcode.core.decoding.labels import Labels, choose_labels
-from crowdcode.core.decoding.pages import Page, paginate, softmax
-
-SKILLS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.88, 0.94, 0.98])
-
-
-@dataclass(frozen=True)
-class WorkerBelief:
-    """What one worker's answers say about her. Opaque: read it through the model."""
-
-    evidence: Floats
-
-    def to_bytes(self) -> bytes:
-        return self.evidence.astype("<f8").tobytes()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        return cls(np.frombuffer(data, dtype="<f8"))
-
+from crowdcode.core.decoding.pages import Page, paginate
+from crowdcode.core.decoding.probability import softmax
+from crowdcode.core.decoding.reading import Reading
+from crowdcode.core.decoding.voices import Sheet
+from crowdcode.core.decoding.workers import (
+    GUESSERS,
+    N_TYPES,
+    TRAITS,
+    Panel,
+    WorkerBelief,
+    evidence_of,
+    expected_types,
+    lapse_chance,
+)
 
 Beliefs = Mapping[int, WorkerBelief]
+
+ALONE = -1
+"""In `groups`: the worker copies nobody."""
+
+_STEADY_AFTER = 300
+"""So many answers that one more or less leaves a worker's posterior as it is."""
 
 
 @dataclass(frozen=True)
 class CrowdModel:
+    """Everything learned about the crowd, and nothing about any one item.
+
+    Its methods take any of the job's items with all their answers, under the job's own worker and standing question
+    numbers. A worker or question that came after the fit is taken to be like the rest.
+    """
+
     shares: Floats
+    """How common each class is."""
+
+    trust: float
+    """How far the manager's own class probabilities can be relied on."""
+
     type_prior: Floats
     evidence: Floats
+    """By worker, the log-likelihood of each type. Members of a group all hold that of their source."""
+
+    n_statements: Ints
+    groups: Ints
+    """By worker, the number of the group whose source she copies, or ALONE."""
+
+    spokesmen: Ints
+    """By group, the member under whose number its answers are read."""
+
+    confusion: Confusion
+    difficulty: Difficulty
+    ambiguity: Ambiguity
 
     @classmethod
     def initial(cls, n_classes: int, shares: Sequence[float] | Floats | None = None, reliability: float = 0.7) -> Self:
         """The model of a job that has no fit yet."""
-        skill = np.clip((reliability * n_classes - 1) / (n_classes - 1), 0.05, 0.95)
-        prior = np.exp(-0.5 * ((SKILLS - skill) / 0.3) ** 2)
         expected = np.ones(n_classes) if shares is None else np.maximum(shares, 1e-9)
-        return cls(expected / expected.sum(), prior / prior.sum(), np.zeros((0, len(SKILLS))))
+        nobody = np.zeros(0, dtype=np.int64)
+        return cls(
+            shares=expected / expected.sum(),
+            trust=0.9,
+            type_prior=expected_types(n_classes, reliability),
+            evidence=np.zeros((0, N_TYPES), dtype=np.float32),
+            n_statements=nobody,
+            groups=nobody,
+            spokesmen=nobody,
+            confusion=Confusion.none(),
+            difficulty=Difficulty.none(),
+            ambiguity=Ambiguity.none(),
+        )
 
     def to_bytes(self) -> bytes:
+        arrays: dict[str, Any] = {}
+        for name, value in asdict(self).items():
+            is_part = isinstance(value, dict)
+            arrays |= {f"{name}.{key}": array for key, array in value.items()} if is_part else {name: value}
         buffer = io.BytesIO()
-        np.savez(buffer, shares=self.shares, type_prior=self.type_prior, evidence=self.evidence)
+        np.savez(buffer, **arrays)
         return buffer.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        return cls(**np.load(io.BytesIO(data)))
+        arrays = np.load(io.BytesIO(data))
+
+        def build(kind: Any, prefix: str) -> Any:
+            if not is_dataclass(kind):
+                return arrays[prefix[:-1]][()]
+            return kind(**{part.name: build(part.type, f"{prefix}{part.name}.") for part in fields(kind)})  # type: ignore[operator]
+
+        model: Self = build(cls, "")
+        return model
 
     def posterior(self, answers: Answers, beliefs: Beliefs | None = None) -> Floats:
-        """Class probabilities, a row per item, for any of the job's items. `beliefs` override the fit's workers."""
+        """Class probabilities, a row per item. `beliefs` replace what the fit knows of those workers."""
         posterior = np.empty((answers.n_items, answers.n_classes))
-        for items, _, page_posterior in self._score(answers, beliefs or {}):
-            posterior[items] = page_posterior
+        for reading in self.readings(self.sheet(answers), beliefs):
+            posterior[reading.page.items] = self.ambiguity.posterior(reading)
         return posterior
 
     def label(self, answers: Answers, beliefs: Beliefs | None = None) -> Labels:
-        return choose_labels(answers, self._score(answers, beliefs or {}))
+        return self.label_readings(answers, self.readings(self.sheet(answers), beliefs))
+
+    def backing(self, answers: Answers) -> Floats:
+        """For each answer, the probability that it agrees with the true class, judged without its worker's answers on
+        the item, or her group's. NaN for a missing answer."""
+        sheet = self.sheet(answers)
+        reader = Reader(self, sheet)
+        backing = np.full(len(answers.item), np.nan)
+        for page in paginate(answers):
+            statements, statement = sheet.statements(page)
+            reading = reader.read_fairly(statements)
+            others = reading.posterior[page.item] / reading.likelihood()[statement]
+            backing[page.row] = others.sum(axis=1, where=page.agrees()) / others.sum(axis=1)
+        return backing
 
     def belief(self, worker: int) -> WorkerBelief:
         """What the fit knows of a worker: nothing, if she came after it."""
-        return WorkerBelief(self.evidence[worker] if worker < len(self.evidence) else np.zeros(len(SKILLS)))
+        return WorkerBelief(by_worker(self.evidence, np.array([worker]))[0].astype(float))
 
     def observe(self, answers: Answers, new: Bools, beliefs: Beliefs | None = None) -> dict[int, WorkerBelief]:
         """The beliefs about the workers who gave the `new` answers, judged by all other answers on the same items."""
-        beliefs = beliefs or {}
-        updated = {w: beliefs.get(w) or self.belief(w) for w in np.unique(answers.worker[new]).tolist()}
+        sheet = self.sheet(answers)
+        reader = Reader(self, sheet, beliefs)
+        evidence = reader.evidence.astype(float)
         for page in paginate(answers):
-            evidence = self.weigh(answers, page, self._skill(page.worker, beliefs))[1]
-            for worker, belief in updated.items():
-                hers = new[page.row] & (page.worker == worker)
-                updated[worker] = WorkerBelief(belief.evidence + evidence[hers].sum(axis=0))
-        return updated
+            statements, statement = sheet.statements(page)
+            news = np.bincount(statement, new[page.row]) / np.bincount(statement)
+            fresh = np.flatnonzero(news)
+            features = reader.read(statements).features()[fresh]
+            evidence += evidence_of(features, statements.worker[fresh], len(evidence), news[fresh])
+        workers = np.unique(answers.worker[new])
+        positions = np.searchsorted(sheet.voices, self._voice_of(workers))
+        return {worker: WorkerBelief(evidence[at]) for worker, at in zip(workers.tolist(), positions, strict=True)}
 
     def guessing(self, belief: WorkerBelief) -> float:
         """The chance that her answers say next to nothing about the items."""
-        return float(self.types(belief.evidence[None])[0, SKILLS < 0.15].sum())
+        return float(self.types(belief.evidence[None])[0, GUESSERS].sum())
 
     def yes_rates(self, belief: WorkerBelief, n_listed: Ints, standing: Ints | None = None) -> tuple[Floats, Floats]:
         """Her chance of a yes if the item's class is listed, and if it is not, for each candidate question.
 
         `n_listed` is how many classes each lists, and `standing` their numbers if they are the job's own.
         """
-        skill = float(self.types(belief.evidence[None])[0] @ SKILLS)
-        by_guess = (1 - skill) * n_listed / len(self.shares)
-        return skill + by_guess, by_guess
+        skill, guesses, says_yes, _ = self.types(belief.evidence[None])[0] @ TRAITS
+        unlisted = guesses * n_listed / len(self.shares) + says_yes
+        if standing is None:
+            return skill + unlisted, unlisted
+        shifts = self.difficulty.shifts_of(standing, skill)
+        if_unlisted = shifted(unlisted, shifts[:, 0])
+        return np.maximum(shifted(skill + unlisted, shifts[:, 1]), if_unlisted), if_unlisted
 
     def types(self, evidence: Floats) -> Floats:
         return softmax(evidence + np.log(self.type_prior))
 
-    def weigh(self, answers: Answers, page: Page, skill: Floats) -> tuple[Floats, Floats]:
-        chance = np.maximum(page.chance, 1e-9)
-        odds = 1 + skill / ((1 - skill) * chance)
-        scores = page.tally(np.log(odds)) + np.log(self.shares)
-        for item in range(page.items.start, page.items.stop) if answers.priors or answers.gold else ():
-            if item in answers.gold:
-                scores[item - page.items.start] = np.where(np.arange(page.n_classes) == answers.gold[item], 0, -700)
-            elif item in answers.priors:
-                scores[item - page.items.start] += np.log(np.maximum(answers.priors[item], 1e-6) / self.shares)
-        posterior = softmax(scores)
-        support = page.support(posterior)
-        backing = support / (support + (1 - support) * odds)
-        return posterior, np.log1p((backing / chance - 1)[:, None] * SKILLS)
+    def sheet(self, answers: Answers) -> Sheet:
+        return Sheet(answers, self._voice_of)
 
-    def _skill(self, workers: Ints, beliefs: Beliefs) -> Floats:
-        distinct, index = np.unique(workers, return_inverse=True)
-        evidence = [(beliefs.get(worker) or self.belief(worker)).evidence for worker in distinct.tolist()]
-        return np.asarray(self.types(np.reshape(evidence, (-1, len(SKILLS)))) @ SKILLS)[index]
+    def readings(self, sheet: Sheet, beliefs: Beliefs | None = None) -> Iterator[Reading]:
+        return map(Reader(self, sheet, beliefs).read_fairly, sheet)
 
-    def _score(self, answers: Answers, beliefs: Beliefs) -> Iterator[tuple[slice, Floats, Floats]]:
-        for page in paginate(answers):
-            posterior = self.weigh(answers, page, self._skill(page.worker, beliefs))[0]
-            yield page.items, posterior, posterior
+    def label_readings(self, answers: Answers, readings: Iterator[Reading]) -> Labels:
+        return choose_labels(answers, ((r.page.items, r.scores, self.ambiguity.posterior(r)) for r in readings))
+
+    def _voice_of(self, workers: Ints) -> Ints:
+        if not len(self.spokesmen):
+            return workers
+        group = by_worker(self.groups, workers, ALONE)
+        return np.where(group == ALONE, workers, self.spokesmen[group])
+
+
+class Reader:
+    """Reads one sheet's pages under one model."""
+
+    def __init__(self, model: CrowdModel, sheet: Sheet, beliefs: Beliefs | None = None) -> None:
+        self._model, self._sheet = model, sheet
+        self.evidence = by_worker(model.evidence, sheet.voices)
+        for position, worker in enumerate(sheet.voices.tolist() if beliefs else ()):
+            if beliefs and worker in beliefs:
+                self.evidence[position] = beliefs[worker].evidence
+        swayed = self.evidence.any(axis=1) & (by_worker(model.n_statements, sheet.voices) < _STEADY_AFTER)
+        self._panel = Panel(model.types(self.evidence), swayed)
+        self._slots = by_worker(model.confusion.slot, sheet.voices)
+
+    def read(self, page: Page, features: Floats | None = None) -> Reading:
+        """`features` are what each statement has added to its voice's evidence, to be taken out again."""
+        model = self._model
+        chance, boost, confusions = model.confusion.read(page, self._slots)
+        traits = self._panel.traits(page, features)
+        skill, lapse = traits[:, 0].copy(), lapse_chance(page, traits, chance)
+        weight, cells = model.difficulty.read(self._sheet, page, skill, lapse)
+        log_prior = self._sheet.log_prior(page, model.shares, model.trust)
+        return Reading(page, log_prior, chance, skill, lapse, weight + boost, confusions + cells)
+
+    def read_fairly(self, page: Page) -> Reading:
+        """The model keeps nothing per answer, so a first reading works out what each must have added."""
+        reading = self.read(page)
+        return self.read(page, reading.features()) if self._panel.swayed[page.worker].any() else reading
+
+
+def by_worker(values: Any, workers: Ints, otherwise: int = 0) -> Any:
+    """Rows of an array with one per fitted worker, and `otherwise` for later workers."""
+    rows = np.full((len(workers), *values.shape[1:]), otherwise, dtype=values.dtype)
+    fitted = workers < len(values)
+    rows[fitted] = values[workers[fitted]]
+    return rows

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from crowdcode.core.answers import DIRECT, Answers
+from crowdcode.core.answers import Answers
 from crowdcode.core.arrays import Floats
 from crowdcode.core.decoding.labels import Labels, choose_labels
 from crowdcode.core.decoding.pages import Page, paginate
+from crowdcode.core.decoding.probability import row_max
 
 # How often an item's workers know its class and do not guess: five equally likely values, from Beta(3, 2).
 _SKILLS = (0.32, 0.49, 0.61, 0.73, 0.86)
@@ -29,8 +30,8 @@ def majority(answers: Answers) -> Labels:
 
     def share_of_verdict(page: Page) -> Floats:
         _, vote = np.unique(page.item * len(ballots) + ballots[page.question], return_inverse=True)
-        margin = np.abs(np.bincount(vote, page.sign))[vote]
-        return np.where(page.question == DIRECT, 1.0, (margin > 0) / np.maximum(margin, 1))
+        margin = np.abs(np.bincount(vote, np.where(page.yes, 1, -1)))[vote]
+        return np.where(page.direct, 1.0, (margin > 0) / np.maximum(margin, 1))
 
     return _vote(answers, share_of_verdict)
 
@@ -45,11 +46,10 @@ def _posterior(page: Page) -> Floats:
     odds = np.zeros((page.n_items, page.n_classes))
     peak = np.full((page.n_items, 1), -np.inf)
     for skill in _SKILLS:
-        by_guess = (1 - skill) * np.maximum(page.chance, 1e-9)
-        weight = np.log1p(skill / by_guess)
-        unlisted = np.bincount(page.item, np.log(by_guess) + weight * ~page.yes, page.n_items)
-        log_likelihood = page.tally(weight) + unlisted[:, None]
-        higher = np.maximum(peak, log_likelihood.max(axis=1, keepdims=True))
+        by_guess = (1 - skill) * page.chance
+        all_guessed = np.bincount(page.item, np.log(by_guess), page.n_items)
+        log_likelihood = page.tally(np.log1p(skill / by_guess)) + all_guessed[:, None]
+        higher = np.maximum(peak, row_max(log_likelihood)[:, None])
         odds, peak = odds * np.exp(peak - higher) + np.exp(log_likelihood - higher), higher
     odds /= odds.sum(axis=1, keepdims=True)
     return odds

@@ -1,0 +1,196 @@
+"""Find workers who copy one source, such as a chatbot.
+
+The source has one opinion per item: the true class with probability `skill`, and otherwise any class. A member answers
+for that opinion with probability `fidelity`. Copiers agree so well that a fit takes them for experts, and only the
+other workers can show otherwise, by agreeing with each other against them. So a candidate group is judged on its own:
+each item gets one posterior from the members and one from everyone else, and the two are joined through the source.
+
+Experts also share some mistakes, on ambiguous items. A group counts only if its members share nearly all of theirs.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from crowdcode.core.arrays import Bools, Floats
+from crowdcode.core.decoding.probability import log_total, row_sum, softmax
+from crowdcode.core.decoding.reading import Reading
+from crowdcode.core.decoding.workers import evidence_of, features_of
+
+_SOURCE_SKILLS = np.linspace(0.04, 1, 25)
+_FIDELITIES = np.array([0.5, 0.7, 0.8, 0.87, 0.92, 0.95, 0.97, 0.99, 0.997])
+_FIDELITY = 0.95
+_SHARED_PER_OWN_MISTAKE = 3
+_MOST_OWN_MISTAKES = 0.15
+_EXPERT = 0.8
+_PROOF = 15.0
+_MOST_GROUPS = 8
+_MOST_ROUNDS = 6
+_POWER_STEPS = 5
+
+
+class Search:
+    """Works on readings in which every worker is a voice of her own."""
+
+    def __init__(self, readings: Sequence[Reading], n_voices: int, type_prior: Floats, sampled: float) -> None:
+        """`sampled` is the share of the job's items that the readings cover."""
+        self._readings, self._n_voices, self._type_prior, self._sampled = readings, n_voices, type_prior, sampled
+        self._n_answers = self._by_voice([np.ones(len(reading.skill)) for reading in readings])
+
+    def groups(self, known: Sequence[Bools]) -> list[Bools]:
+        """The groups that the answers prove: those `known` that still stand, brought up to date, and any new ones."""
+        found: list[Bools] = []
+        taken = np.zeros(self._n_voices, dtype=bool)
+        for number, members in enumerate(known):
+            elsewhere = np.any([taken, *known[number + 1 :]], axis=0)
+            if (group := self._refine(members & ~elsewhere, elsewhere)) is not None:
+                found.append(group)
+                taken |= group
+        for seed in (self._seeming_experts, self._sharing_mistakes):
+            while len(found) < _MOST_GROUPS and (group := self._refine(seed(taken), taken)) is not None:
+                found.append(group)
+                taken |= group
+        return found
+
+    def _seeming_experts(self, taken: Bools) -> Bools:
+        skill = self._by_voice([reading.skill for reading in self._readings]) / np.maximum(self._n_answers, 1)
+        return np.asarray((skill > _EXPERT) & ~taken)
+
+    def _sharing_mistakes(self, taken: Bools) -> Bools:
+        """Those who load on the first principal component of the mistakes that workers make together."""
+        mistakes = [_Mistakes(reading) for reading in self._readings]
+        scale = ~taken / np.sqrt(self._by_voice([each.own for each in mistakes]) + 1)
+        loading = np.ones(self._n_voices)
+        for _ in range(_POWER_STEPS):
+            shared = scale * self._by_voice([each.shared_with(scale * loading) for each in mistakes])
+            loading = shared.clip(min=0) / max(shared.max(), 1e-9) + loading / 4
+        return np.asarray((loading > loading.max() / 3) & ~taken)
+
+    def _refine(self, members: Bools, taken: Bools) -> Bools | None:
+        """Let workers join and leave until the group is steady, and return it if it then stands."""
+        for turn in range(_MOST_ROUNDS):
+            if members.sum() < 2:
+                return None
+            trial = self._try(members, taken)
+            if trial.fallible < _PROOF / 3 or trial.gain < 0:
+                return None
+            share = min(members.sum() / np.count_nonzero(self._n_answers), 0.5)
+            log_odds = self._log_odds_of_copying(trial)
+            likelier = (log_odds > np.log(1 / share - 1) + 1) & ~taken
+            if (likelier == members).all() or turn == _MOST_ROUNDS - 1:
+                break
+            members = likelier
+        # Of many workers, some agree by luck: the gain must pay for naming them.
+        naming = self._sampled * members.sum() * (1 - np.log(share))
+        is_proven = min(trial.fallible, trial.gain - naming, log_odds[members].sum() / 2) > _PROOF
+        own_mistakes = min((1 - trial.skill) / _SHARED_PER_OWN_MISTAKE, _MOST_OWN_MISTAKES)
+        return members if is_proven and 1 - trial.fidelity <= own_mistakes else None
+
+    def _try(self, members: Bools, taken: Bools) -> "_Trial":
+        sides = [_Sides(reading, members, taken) for reading in self._readings]
+        overlap = np.concatenate([side.overlap for side in sides]) * self._readings[0].page.n_classes
+        evidence = np.log(np.outer(_SOURCE_SKILLS, overlap) + (1 - _SOURCE_SKILLS)[:, None] + 1e-12).sum(axis=1)
+        skill = min(float(_SOURCE_SKILLS[evidence.argmax()]), 0.98)
+        backings = [side.backings(skill) for side in sides]
+        by_source, by_truth, chance = np.concatenate(
+            [np.array([*pair, side.chance])[:, side.member] for side, pair in zip(sides, backings, strict=True)], axis=1
+        )
+        copying = np.log(np.outer(_FIDELITIES, by_source - chance) + chance).sum(axis=1)
+        alone = np.log(np.outer(_FIDELITIES * skill, by_truth - chance) + chance).sum(axis=1)
+        # Each agreement is counted from both ends.
+        gain = float(copying.max() - alone.max()) / 2
+        return _Trial(skill, float(_FIDELITIES[copying.argmax()]), evidence.max() - evidence[-1], gain, backings)
+
+    def _log_odds_of_copying(self, trial: "_Trial") -> Floats:
+        copying, alone = [], np.zeros((self._n_voices, len(self._type_prior)))
+        for reading, habit, (by_source, by_truth) in zip(self._readings, self._habits, trial.backings, strict=True):
+            copying.append(np.log(_FIDELITY * by_source + (1 - _FIDELITY) * reading.page.chance))
+            alone += evidence_of(features_of(reading.page, by_truth, habit), reading.page.worker, self._n_voices)
+        return self._by_voice(copying) - log_total(alone + np.log(self._type_prior))
+
+    @cached_property
+    def _habits(self) -> list[Floats]:
+        """Each answer's chance in a lapse: for a label, how often its worker gives it elsewhere.
+
+        Workers with the same favourite label agree without copying.
+        """
+        pages = [reading.page for reading in self._readings]
+        n_classes = pages[0].n_classes
+        keys = [(page.worker * n_classes + page.value) * page.direct - ~page.direct for page in pages]
+        distinct, counts = np.unique(np.concatenate(keys), return_counts=True)
+        n_labels = self._by_voice([page.direct * 1.0 for page in pages])
+        given = [counts[np.searchsorted(distinct, key)] for key in keys]
+        return [
+            np.where(page.direct, count / (n_labels[page.worker] - 1 + n_classes), page.chance)
+            for page, count in zip(pages, given, strict=True)
+        ]
+
+    def _by_voice(self, values: Sequence[Floats]) -> Floats:
+        total = np.zeros(self._n_voices)
+        for reading, page_values in zip(self._readings, values, strict=True):
+            total += np.bincount(reading.page.worker, page_values, self._n_voices)
+        return total
+
+
+@dataclass(frozen=True)
+class _Trial:
+    skill: float
+    fidelity: float
+    fallible: float
+    """The log-likelihood gained by letting the source differ from the truth."""
+
+    gain: float
+    """The log-likelihood gained by the members' answers, over independent workers who are right as often."""
+
+    backings: list[tuple[Floats, Floats]]
+
+
+class _Sides:
+    """One page, with the members' view of each item and everyone else's kept apart."""
+
+    def __init__(self, reading: Reading, members: Bools, taken: Bools) -> None:
+        self._page = page = reading.page
+        self.member, self.chance = members[page.worker], page.chance
+        as_copy = np.log1p(_FIDELITY / (1 - _FIDELITY) / page.chance)
+        self._weight = np.where(self.member, as_copy, reading.weight * ~taken[page.worker])
+        self._source = softmax(page.tally(self._weight * self.member))
+        self._truth = softmax(reading.log_prior + page.tally(self._weight * ~self.member))
+        self.overlap = row_sum(self._source * self._truth)
+
+    def backings(self, skill: float) -> tuple[Floats, Floats]:
+        """For each answer, left out: the probability that it agrees with the source, and with the true class."""
+        page, member = self._page, self.member
+        both = page.support(self._source * self._truth).clip(min=0)
+        source, truth = page.support(self._source).clip(0, 1), page.support(self._truth).clip(0, 1)
+        own_side, other_side = np.where(member, source, truth), np.where(member, truth, source)
+        kept, astray = np.exp(-self._weight), (1 - skill) / page.n_classes
+        own_total = 1 - own_side + kept * own_side
+        total = skill * ((self.overlap[page.item] - both).clip(min=0) + kept * both) + astray * own_total
+        on_own_side = kept * (skill * both + astray * own_side) / total
+        on_other_side = (kept * skill * both + astray * other_side * own_total) / total
+        return np.where(member, on_own_side, on_other_side), np.where(member, on_other_side, on_own_side)
+
+
+class _Mistakes:
+    """Each answer as a vector over its item's wrong classes: where it points if it is a mistake, less the average."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._page = page = reading.page
+        self._wrong = 1 - reading.posterior
+        self._pointing = (1 - reading.support) / page.chance
+        self._usual = (1 - reading.skill) * np.where(page.direct, 1, 0.5)
+        on_its_classes = (self._pointing**2 - 2 * self._pointing * self._usual) * page.support(self._wrong)
+        self.own = (on_its_classes + self._usual**2 * (page.n_classes - 1)) / page.n_classes
+        """Each answer's product with itself."""
+
+    def shared_with(self, loading: Floats) -> Floats:
+        """For each answer, its product with the other answers on its item, each weighed by its voice's loading."""
+        page, weight = self._page, loading[self._page.worker]
+        field = (
+            page.tally(weight * self._pointing) - np.bincount(page.item, weight * self._usual, page.n_items)[:, None]
+        )
+        field *= self._wrong
+        product = self._pointing * page.support(field) - self._usual * row_sum(field)[page.item]
+        return np.asarray(product / page.n_classes - weight * self.own)

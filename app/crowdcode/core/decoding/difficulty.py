@@ -1,0 +1,124 @@
+"""How hard each of the job's own questions is, and where people answer it otherwise than the taxonomy says.
+
+A question has two shifts of the log-odds of a yes: one for the classes that it lists, one for the rest. Within those,
+each class has a yes rate of its own, a cell. Both are pooled as strongly as the evidence says, and both apply only as
+far as the worker pays attention: no question is hard for someone who guesses.
+
+A cell has few answers, and an item's own would confirm whatever label it has. So items are dealt into folds, and each
+fold's cells are learned from the other folds.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from crowdcode.core.arrays import Bools, Floats, Ints
+from crowdcode.core.decoding.pages import Page
+from crowdcode.core.decoding.probability import POOLED, logit, pool, prior_strength
+from crowdcode.core.decoding.reading import Detail, Reading
+from crowdcode.core.decoding.voices import Sheet
+from crowdcode.core.questions import code_matrix
+
+_MOST_CELLS = 250_000
+_FOLDS = 6
+_ATTENTIVE_SKILL = 0.4
+_RAREST = 1e-4
+
+
+@dataclass(frozen=True)
+class Difficulty:
+    shifts: Floats
+    """By question: the shift for unlisted classes, and that for listed ones."""
+
+    cells: Floats
+    """By fold, question and answer, a column per class: the log of the factor by which the likelihood differs."""
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls(np.zeros((0, 2)), np.zeros((0, 0), dtype=np.float32))
+
+    def shifts_of(self, question: Ints, skill: Floats | float) -> Floats:
+        known = (question >= 0) & (question < len(self.shifts))
+        if not known.any():
+            return np.zeros((len(question), 2))
+        return np.asarray(self.shifts[question * known] * (known * _attention(skill))[:, None])
+
+    def read(self, sheet: Sheet, page: Page, skill: Floats, lapse: Floats) -> tuple[Floats, tuple[Detail, ...]]:
+        """Each statement's weight, and its details."""
+        if not len(self.shifts):
+            return np.log1p(skill / lapse), ()
+        unlisted, listed = self.shifts_of(page.question, skill).T
+        agreeing = shifted(skill + lapse, np.where(page.yes, listed, -unlisted))
+        weight = np.log(agreeing / shifted(lapse, np.where(page.yes, unlisted, -listed))).clip(min=0)
+        if not len(self.cells):
+            return weight, ()
+        key, known = _key(sheet, page, len(self.shifts))
+        return weight, (Detail(self.cells, key, (known * _attention(skill)).astype(np.float32)),)
+
+
+def shifted(chance: Floats, shift: Floats) -> Floats:
+    """A probability whose log-odds have moved."""
+    raised = chance * np.exp(shift)
+    return np.asarray(raised / (raised + 1 - chance))
+
+
+class DifficultyCounts:
+    """One round's expected counts of noes and yeses."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+        answers = sheet.answers
+        self._n_questions = answers.n_standing
+        self._by_side = np.zeros((self._n_questions, 2, 2))
+        self._foreseen = np.zeros((self._n_questions, 2))
+        has_cells = answers.n_classes > 2 and self._n_questions * answers.n_classes <= _MOST_CELLS
+        self._by_cell = np.zeros((_FOLDS * self._n_questions * 2 * has_cells, answers.n_classes))
+
+    def add(self, reading: Reading) -> None:
+        page, n_questions = reading.page, self._n_questions
+        if not (known := (page.question >= 0) & (page.question < n_questions)).any():
+            return
+        attention, question = known * _attention(reading.skill), page.question * known
+        listed = np.where(page.yes, reading.support, 1 - reading.support)
+        yes_if_unlisted = np.where(page.yes, reading.lapse, 1 - reading.skill - reading.lapse)
+        for side, share in enumerate((attention * (1 - listed), attention * listed)):
+            self._by_side[:, side] += np.bincount(question * 2 + page.yes, share, n_questions * 2).reshape(-1, 2)
+            self._foreseen[:, side] += np.bincount(
+                question, share * (yes_if_unlisted + side * reading.skill), n_questions
+            )
+        if len(self._by_cell):
+            key, _ = _key(self._sheet, page, n_questions)
+            self._by_cell += page.by_key(key, len(self._by_cell), attention).T @ reading.posterior
+
+    def learn(self) -> Difficulty:
+        if not self._by_side.any():
+            return Difficulty.none()
+        foreseen = (self._foreseen / np.maximum(self._by_side.sum(axis=2), 1e-9)).clip(_RAREST, 1 - _RAREST)
+        expected = np.stack([1 - foreseen, foreseen], axis=2)
+        rates = pool(self._by_side, expected, prior_strength(self._by_side, expected))
+        shifts = logit(rates[:, :, 1].clip(_RAREST, 1 - _RAREST)) - logit(foreseen)
+        return Difficulty(shifts, self._learn_cells(rates) if len(self._by_cell) else Difficulty.none().cells)
+
+    def _learn_cells(self, rates: Floats) -> Floats:
+        answers, n_questions = self._sheet.answers, self._n_questions
+        listed = code_matrix([answers.yes_sets[number] for number in range(n_questions)], answers.n_classes).T
+        expected = np.where(listed[:, None, :], rates[:, 1, :, None], rates[:, 0, :, None]).clip(min=_RAREST)
+        by_fold = self._by_cell.reshape(_FOLDS, n_questions, 2, -1).astype(np.float32)
+        counts = by_fold.sum(axis=0)
+        strength = prior_strength(counts.transpose(0, 2, 1).astype(float), expected.transpose(0, 2, 1))
+        if strength == POOLED:
+            return Difficulty.none().cells
+        others = (counts - by_fold).clip(min=0) + (strength * expected).astype(np.float32)
+        factor = others / (others[:, :, :1] + others[:, :, 1:]) / expected.astype(np.float32)
+        return np.asarray(np.log(factor).reshape(-1, answers.n_classes))
+
+
+def _attention(skill: Floats | float) -> Floats:
+    return np.asarray(np.minimum(skill / _ATTENTIVE_SKILL, 1))
+
+
+def _key(sheet: Sheet, page: Page, n_questions: int) -> tuple[Ints, Bools]:
+    known = (page.question >= 0) & (page.question < n_questions)
+    fold = (sheet.lots[page.items] % np.uint64(_FOLDS)).astype(np.int64)[page.item]
+    return ((fold * n_questions + page.question) * 2 + page.yes) * known, known

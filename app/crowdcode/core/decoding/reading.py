@@ -1,0 +1,68 @@
+"""What a page of statements says about its items, under one model of the crowd."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from crowdcode.core.arrays import Floats, Ints
+from crowdcode.core.decoding.pages import Page
+from crowdcode.core.decoding.probability import softmax
+from crowdcode.core.decoding.workers import features_of
+
+
+@dataclass(frozen=True)
+class Detail:
+    """Adds `strength` times row `key` of `table` to each statement's log-likelihood of the classes."""
+
+    table: Floats
+    key: Ints
+    strength: Floats
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A statement has probability `skill + lapse` under a class that it agrees with, and `lapse` under any other.
+
+    `weight` is the log of that ratio once its question's difficulty and its worker's confusions are allowed for, and
+    `details` tell apart the classes on each side.
+    """
+
+    page: Page
+    log_prior: Floats
+    chance: Floats
+    """The probability of each statement from someone who guesses the class."""
+
+    skill: Floats
+    lapse: Floats
+    weight: Floats
+    details: tuple[Detail, ...]
+
+    @cached_property
+    def scores(self) -> Floats:
+        """The log-posterior of each item's classes, up to a constant."""
+        scores = self.log_prior + self.page.tally(self.weight)
+        for detail in self.details:
+            scores += self.page.by_key(detail.key, len(detail.table), detail.strength) @ detail.table
+        return scores
+
+    @cached_property
+    def posterior(self) -> Floats:
+        return softmax(self.scores)
+
+    @cached_property
+    def support(self) -> Floats:
+        """The probability that each statement agrees with the true class."""
+        return self.page.support(self.posterior).clip(0, 1)
+
+    def features(self) -> Floats:
+        """What each statement says about its voice. Its own share of its support is taken out."""
+        against = (1 - self.support) * np.exp(self.weight)
+        return features_of(self.page, self.support / (self.support + against), self.chance)
+
+    def likelihood(self) -> Floats:
+        """A row per statement and a column per class, up to a factor per row."""
+        log_likelihood = self.page.agrees() * self.weight.astype(np.float32)[:, None]
+        for detail in self.details:
+            log_likelihood += detail.strength[:, None] * detail.table[detail.key]
+        return np.asarray(np.exp(log_likelihood))

@@ -1,0 +1,136 @@
+"""What kind of worker gave an answer.
+
+With probability `skill` a worker knows the item's class and answers for it. Otherwise she lapses, in her own style:
+she answers for a class picked at random (the paper's guess model), or says yes at a rate that ignores the question
+(a coin, or a yea-sayer). A type is a skill and a style. Each worker has a posterior over the types, under a prior that
+is learned from the crowd. No skill is below zero, so nobody's answers are ever turned round.
+
+The chance of an answer is linear in four traits of the type and four features of the answer:
+
+    traits    skill     lapses into a guess   lapses into a yes   lapses into a no
+    features  backing   chance                is a yes            is a no
+
+where backing is the probability, from the item's other answers, of the classes that this answer agrees with.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csc_array
+
+from crowdcode.core.arrays import Bools, Floats, Ints
+from crowdcode.core.decoding.pages import Page
+from crowdcode.core.decoding.probability import softmax
+
+SKILLS = np.array([0, 0.1, 0.22, 0.34, 0.46, 0.58, 0.7, 0.8, 0.88, 0.94, 0.98, 0.997])
+_STYLES = np.array([(1, 0, 0), *((0, yes, 1 - yes) for yes in (0.5, 0.01, 0.25, 0.75, 0.99))])
+_STYLE_PRIOR = np.array([0.5, 0.3, 0.05, 0.05, 0.05, 0.05])
+
+TRAITS = np.array([(skill, *(1 - skill) * style) for skill in SKILLS for style in _STYLES])
+N_TYPES = len(TRAITS)
+GUESSERS = TRAITS[:, 0] < 0.15
+
+# A page with no single yes/no answer shows no style, and is worked with skills alone.
+_TRAITS_BY_WIDTH = {4: TRAITS.astype(np.float32), 2: np.column_stack([SKILLS, 1 - SKILLS]).astype(np.float32)}
+
+_PRIOR_WORKERS = 4
+_PRIOR_ROUNDS = 8
+
+
+@dataclass(frozen=True)
+class WorkerBelief:
+    """What one worker's answers say about her. Opaque: read it through the model."""
+
+    evidence: Floats
+    """The log-likelihood of each type."""
+
+    def to_bytes(self) -> bytes:
+        return self.evidence.astype("<f4").tobytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(np.frombuffer(data, dtype="<f4").astype(float))
+
+
+def expected_types(n_classes: int, reliability: float) -> Floats:
+    """A broad prior around workers who name the right class with the given probability."""
+    skill = np.clip((reliability * n_classes - 1) / (n_classes - 1), 0.05, 0.95)
+    density = np.exp(-0.5 * ((SKILLS - skill) / 0.3) ** 2) * np.sqrt(np.gradient(SKILLS))
+    return np.outer(density / density.sum(), _STYLE_PRIOR).ravel()
+
+
+def learn_type_prior(evidence: Floats, prior: Floats, expected: Floats) -> Floats:
+    """Improve the crowd's mix of types by EM. A few imagined workers keep every type possible."""
+    likelihood = softmax(evidence)
+    for _ in range(_PRIOR_ROUNDS):
+        counts = prior * ((1 / (likelihood @ prior)) @ likelihood) + _PRIOR_WORKERS * expected
+        prior = counts / counts.sum()
+    return prior
+
+
+def features_of(page: Page, backing: Floats, chance: Floats) -> Floats:
+    """A row per statement. Style shows only in single yes/no answers: any other lapse is a guess at the class."""
+    styled = page.question >= 0
+    lapses = [np.where(styled, said, chance) for said in (page.yes, ~page.yes)] if styled.any() else []
+    return np.array([backing, chance, *lapses], dtype=np.float32).T
+
+
+def evidence_of(features: Floats, voice: Ints, n_voices: int, weights: Floats | None = None) -> Floats:
+    """For each voice, the log-likelihood of each type."""
+    log_likelihood = features @ _TRAITS_BY_WIDTH[features.shape[1]].T
+    np.log(np.maximum(log_likelihood, 1e-12, out=log_likelihood), out=log_likelihood)
+    weights = np.ones(len(voice)) if weights is None else weights
+    by_voice = csc_array((weights, voice, np.arange(len(voice) + 1)), (n_voices, len(voice)))
+    evidence = np.asarray(by_voice @ log_likelihood)
+    return np.repeat(evidence, N_TYPES // evidence.shape[1], axis=1)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The voices of one sheet."""
+
+    types: Floats
+    """Each voice's posterior."""
+
+    swayed: Bools
+    """Whether the posterior rests on the sheet's answers, and on so few that each one moves it."""
+
+    def traits(self, page: Page, features: Floats | None = None) -> Floats:
+        """The expected traits behind each statement.
+
+        Given the statements' `features`, each is divided out of its voice's posterior first: an answer must not vouch
+        for its own worker.
+        """
+        traits = np.take(self._mean_traits, page.worker, axis=0)
+        if features is None or not (swayed := np.flatnonzero(self.swayed[page.worker])).size:
+            return traits
+        type_traits = _TRAITS_BY_WIDTH[features.shape[1]]
+        others = np.take(self._types if features.shape[1] == 4 else self._skills, page.worker[swayed], axis=0)
+        likelihood = features[swayed] @ type_traits.T
+        others /= np.maximum(likelihood, 1e-12, out=likelihood)
+        totals = others @ type_traits
+        traits[swayed, : features.shape[1]] = totals / (totals @ np.ones(features.shape[1]))[:, None]
+        return traits
+
+    @cached_property
+    def _mean_traits(self) -> Floats:
+        return np.asarray(self.types @ TRAITS)
+
+    @cached_property
+    def _types(self) -> Floats:
+        # Numbers too small for single precision would slow every sum.
+        return np.where(self.types > 1e-20, self.types, 0).astype(np.float32)
+
+    @cached_property
+    def _skills(self) -> Floats:
+        return np.asarray(self._types.reshape(len(self.types), len(SKILLS), -1).sum(axis=2))
+
+
+def lapse_chance(page: Page, traits: Floats, chance: Floats) -> Floats:
+    """The probability that each statement's voice lapses, and then says just this."""
+    guessed = (1 - traits[:, 0]) * chance
+    if not (styled := page.question >= 0).any():
+        return guessed
+    return np.where(styled, traits[:, 1] * chance + np.where(page.yes, traits[:, 2], traits[:, 3]), guessed)
