@@ -36,3 +36,17 @@ def test_a_platforms_visits_are_listed_and_confirmed_from_its_export(crowdcode, 
 
     assert ("Visits confirmed: 1." in outcome.out, "line 3, p2" in outcome.err) == (True, True)
     assert crowdcode("links", "visits", job.id).out.split()[-4:] == ["nothing_for_worker", "yes", "4", "8"]
+
+
+def test_a_job_that_strangers_filled_is_reopened_by_discarding_their_answers(crowdcode, client, local):
+    job = new_job(client)
+    with httpx.Client(base_url=local.url, trust_env=False) as browser:
+        known, *_ = [Visitor(browser, job.worker_url, worker=name).work() for name in ("known", "a/b?", "c")]
+    assert client.job(job.id).status == "complete"
+    crowdcode("links", "confirm", job.id, known.notice["exit"]["code"])
+
+    outcome = crowdcode("links", "revoke", job.id, client.links(job.id)[0].id, "--discard")
+
+    assert "Workers discarded: 2." in outcome.out
+    assert client.job(job.id).status == "open"
+    assert [result.answers for result in client.results(job.id)] == [1] * 4

@@ -25,7 +25,7 @@ def invite(job_id: JobId, names: Annotated[list[str], typer.Argument(help="A nam
         urls = {link["name"]: link["url"] for link in live}
         for name in names:
             if name not in urls:
-                urls[name] = _create(client, job_id, {"platform": "invitation", "name": name})["url"]
+                urls[name] = client.create_link(job_id, "invitation", name=name).url
     print_table(("Worker", "Link"), [(name, urls[name]) for name in dict.fromkeys(names)])
 
 
@@ -58,7 +58,7 @@ def create(
         "submit_to": submit_to or [],
     }
     with connect() as client:
-        link = _create(client, job_id, body)
+        link = client.request("POST", _path(job_id, "links"), body=body)
     shares_a_code = platform not in ("any", "mturk")
     lines = {
         "Link": link["id"],
@@ -88,11 +88,19 @@ def list_links(job_id: JobId) -> None:
 
 
 @app.command()
-def revoke(job_id: JobId, link_id: Annotated[str, typer.Argument(metavar="LINK", help="The link's id.")]) -> None:
+def revoke(
+    job_id: JobId,
+    link_id: Annotated[str, typer.Argument(metavar="LINK", help="The link's id.")],
+    discard: Annotated[
+        bool, typer.Option("--discard", help="Also leave out the answers of its visitors who are not confirmed.")
+    ] = False,
+) -> None:
     """Close a link for good. The job's own link is replaced by a new one."""
     with connect() as client:
         before = client.job(job_id).worker_url
-        client.request("POST", _path(job_id, "links", link_id, "revoke"), repeat="safe")
+        client.revoke_link(job_id, link_id)
+        if discard:
+            typer.echo(f"Workers discarded: {_discard_unconfirmed(client, job_id, link_id):,}.")
         after = client.job(job_id).worker_url
     typer.echo(f"Revoked {link_id}." + (f" The job's own link is now {after}" if after != before else ""))
 
@@ -137,8 +145,13 @@ def _links(client: "Client", job_id: str) -> Any:
     return client.request("GET", _path(job_id, "links"))["links"]
 
 
-def _create(client: "Client", job_id: str, body: object) -> Any:
-    return client.request("POST", _path(job_id, "links"), body=body)
+def _discard_unconfirmed(client: "Client", job_id: str, link_id: str) -> int:
+    everyone = list(_visits(client, job_id))
+    vouched_for = {visit["worker"] for visit in everyone if visit["confirmed_at"]}
+    strangers = {visit["worker"] for visit in everyone if visit["link"] == link_id} - vouched_for
+    for worker in strangers:
+        client.change_worker(job_id, worker, discarded=True)
+    return len(strangers)
 
 
 def _visits(client: "Client", job_id: str) -> Iterator[Any]:

@@ -10,7 +10,7 @@ _WORDS: dict[Reason, tuple[str, str]] = {
     "paused": ("This job is paused", "The requester has stopped it for the moment."),
     "all_leased": ("Nothing to answer right now", "The remaining questions are with other people. Some may come back."),
     "weighing": ("One moment", "We are checking whether more answers are needed."),
-    "crowded": ("You are next in line", "Many people are starting at once. It rarely takes more than a minute."),
+    "crowded": ("Waiting for a place", "Many people are starting at once. It rarely takes more than a minute."),
     "complete": ("This job is finished", "It has all the answers that it needs."),
     "budget_spent": ("This job is full", "It has as many answers as the requester has budgeted for."),
     "cancelled": ("This job was closed", "The requester has ended it early."),
