@@ -17,7 +17,7 @@ class Settings(BaseSettings):
     public_url: str | None = Field(
         None, pattern=r"^https?://[^/]", description="Where workers reach the service, if not where managers do."
     )
-    allow_private_addresses: bool = Field(False, description="Whether managers' webhooks may call a private network.")
+    allow_private_addresses: bool = Field(False, description="Whether managers' URLs may lead to a private network.")
     requests_per_second: float = Field(
         1_000, gt=0, description="For each manager, in each process. Admins have no limit."
     )

@@ -15,6 +15,7 @@ from crowdcode.service.items.tables import items
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import lock_job, settle_status
 from crowdcode.service.keys.callers import Caller
+from crowdcode.service.media.use_cases import resolve_examples
 from crowdcode.service.strategies import strategy_of
 from crowdcode.service.workers.store import Worker, is_newcomer, save_worker, worker_named
 
@@ -98,7 +99,7 @@ def show_assignment(db: Connection, job: Job, assignment: Assignment) -> Assignm
                 text=question.text,
                 yes=job.definition.class_names(question.yes),
                 hint=question.hint,
-                example_urls=list(question.example_urls),
+                example_urls=resolve_examples(db, job, question.example_urls),
             )
             tasks.append(TaskReply(id=task_id, item=content[task.item], question=shown))
     return AssignmentReply(id=assignment.id, expires_at=datetime.fromtimestamp(assignment.expires_at, UTC), tasks=tasks)

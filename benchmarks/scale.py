@@ -1,0 +1,73 @@
+"""Whether a large job is as quick as a small one, and what streaming it costs. See docs/performance.md.
+
+python -m benchmarks.scale [--items 1000000]
+"""
+
+import argparse
+import re
+import time
+from pathlib import Path
+
+from benchmarks.seeding import seed_answers
+from benchmarks.traffic import create_job, crowdcode_cycle, durable_database, measure, running_server
+
+SMALL = 10_000
+ACTIVE_WORKERS = 500
+SECONDS = 4
+# A fixed job with 2,000 items to go, and an adaptive one with most of the answers that it will need.
+LATE = {"fixed": {"answers_per_item": 10, "leave": 2_000}, "adaptive": {"answers_per_item": 6}}
+
+
+def peak_megabytes(server):
+    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.process.pid}/status").read_text())[1]) / 1024
+
+
+def cycle_ms(server, job_id):
+    """With 500 workers holding a task each, and 500 more taking turns at batches of 20."""
+    for _ in range(ACTIVE_WORKERS):
+        server.api.lease({"id": job_id}, size=1)
+    return measure([crowdcode_cycle(server.port, job_id, 20, workers=ACTIVE_WORKERS)], SECONDS).p50_ms
+
+
+def export(server, path):
+    started = time.perf_counter()
+    with server.api.client.stream("GET", path, headers=server.api.headers, timeout=None) as reply:
+        rows = sum(chunk.count(b"\n") for chunk in reply.raise_for_status().iter_bytes()) - 1
+    return f"{rows:,} rows in {time.perf_counter() - started:.1f} s, server's peak {peak_megabytes(server):.0f} MB"
+
+
+def run(strategy, n_items):
+    size = {"answers_per_item": 10} if strategy == "fixed" else {}
+    with durable_database("sqlite") as url, running_server(url) as server:
+        started = time.perf_counter()
+        job_id = create_job(server.api, strategy, n_items, lease_seconds=86_400, **size)
+        print(f"{strategy}, {n_items:,} items")
+        print(f"  import: {time.perf_counter() - started:.1f} s, server's peak {peak_megabytes(server):.0f} MB")
+        early = cycle_ms(server, job_id)
+        server.api.send("DELETE", f"/v1/jobs/{job_id}", expect=204)
+        job_id = create_job(server.api, strategy, n_items, lease_seconds=86_400, **size)
+        print(f"  refit: {seed_answers(url, job_id, **LATE[strategy]):.1f} s")
+        late = cycle_ms(server, job_id)
+        print(f"  a cycle takes {early:.1f} ms at the start and {late:.1f} ms near the end", flush=True)
+        if strategy == "fixed":
+            print(f"  export of answers: {export(server, f'/v1/jobs/{job_id}/answers')}")
+            print(f"  export of labels: {export(server, f'/v1/jobs/{job_id}/results?format=csv')}")
+            server.kill()
+            started = time.perf_counter()
+            server.start().api.lease({"id": job_id})
+            print(f"  from SIGKILL to the next lease: {time.perf_counter() - started:.2f} s", flush=True)
+    return early, late
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--items", type=int, default=1_000_000)
+    parser.add_argument("--strategy", choices=list(LATE), action="append")
+    options = parser.parse_args()
+    for strategy in options.strategy or LATE:
+        small, large = run(strategy, SMALL), run(strategy, options.items)
+        print(f"{strategy}: large/small is {large[0] / small[0]:.2f} at the start, {large[1] / small[1]:.2f} late")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,70 @@
+"""Puts a job far into its life by writing its answers straight to the database: earning them would take hours."""
+
+import time
+from contextlib import closing
+
+import numpy as np
+from sqlalchemy import insert, update
+
+from benchmarks.traffic import CLASSES, RELIABILITY
+from crowdcode.service.answers.asked import key_of
+from crowdcode.service.answers.tables import answers
+from crowdcode.service.batches import spans
+from crowdcode.service.database import Database, execute_many
+from crowdcode.service.items.tables import item_states
+from crowdcode.service.jobs.store import lock_job, read_job
+from crowdcode.service.keys.callers import ADMIN
+from crowdcode.service.workers.store import Worker, save_worker
+from tests.support.server import wait_until
+
+N_WORKERS = 2_000
+HALVES = [tuple(c for c in range(8) if (c & mask).bit_count() % 2) for mask in range(1, 8)]
+_INSERT = insert(answers)
+
+
+def seed_answers(database_url, job_id, answers_per_item, *, leave=0):
+    """Answer all but the last `leave` items, and wait for the refit that follows."""
+    rng = np.random.default_rng(0)
+    with closing(Database(database_url)) as database:
+        with database.write() as db, lock_job(db, ADMIN, job_id) as job:
+            n_items, first = job.n_items - leave, job.n_workers
+            for items in spans(n_items, 10_000):
+                for slot in range(answers_per_item):
+                    execute_many(db, _INSERT, _rows(job, np.array(items), slot, first, rng))
+            given = n_items * answers_per_item
+            for number in range(first, first + N_WORKERS):
+                share = given // N_WORKERS
+                save_worker(
+                    db,
+                    job,
+                    Worker(job=job.number, number=number, name=f"seeded-{number}", n_answers=share, spent=share),
+                )
+            if job.strategy == "fixed":
+                finished = (item_states.c.job == job.number) & (item_states.c.item < n_items)
+                db.execute(update(item_states).where(finished).values(status="done", rank=None))
+                job.n_open_items = leave
+            job.n_answers += given
+            job.spent += given
+            job.revision += 1
+
+        def is_fitted():
+            time.sleep(0.2)
+            with database.read() as db:
+                return read_job(db, ADMIN, job_id).is_fitted
+
+        started = time.perf_counter()
+        wait_until(is_fitted, 3_600)
+        return time.perf_counter() - started
+
+
+def _rows(job, items, slot, first_worker, rng):
+    asked = job.definition.code[slot] if job.strategy == "fixed" else HALVES[slot % len(HALVES)]
+    slips = rng.integers(1, len(CLASSES), len(items)) * (rng.random(len(items)) > RELIABILITY)
+    values = np.isin((items + slips) % len(CLASSES), asked).astype(int)
+    # Each slot has workers of its own, so nobody is asked twice about an item.
+    workers = first_worker + slot + 10 * rng.integers(N_WORKERS // 10, size=len(items))
+    shared = {"job": job.number, "question": key_of(asked), "slot": slot, "answered_at": time.time()}
+    return [
+        {**shared, "item": item, "worker": worker, "value": value}
+        for item, worker, value in zip(items.tolist(), workers.tolist(), values.tolist(), strict=True)
+    ]
