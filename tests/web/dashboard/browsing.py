@@ -3,10 +3,6 @@
 import html
 import re
 
-import pytest
-
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
-
 
 def words(response):
     """What a page says, without its markup."""

@@ -21,3 +21,10 @@ def visitor(app, api):
 @pytest.fixture
 def admin(visitor):
     return visitor(ADMIN_KEY)
+
+
+@pytest.fixture
+def finished_job(api):
+    job = api.create_job(8, answers_per_item=6)
+    api.work(job)
+    return api.show(job)

@@ -10,7 +10,8 @@ from crowdcode.service.keys.callers import digest_of
 from crowdcode.web.dashboard.tables import sessions
 from crowdcode.web.dashboard.visits import COOKIE
 from tests.support.api import ADMIN_KEY
-from tests.web.dashboard.browsing import Visitor, on_sqlite, words
+from tests.support.marks import on_sqlite
+from tests.web.dashboard.browsing import Visitor, words
 
 
 def link_for(api, **params):

@@ -1,18 +1,16 @@
 """What a browser posted, read into the values that use cases take."""
 
 from collections.abc import Sequence
-from decimal import Decimal, InvalidOperation
+from contextlib import suppress
+from decimal import Decimal
 
 from pydantic import ValidationError
 from starlette.datastructures import FormData, UploadFile
 
 from crowdcode.core.errors import InvalidInput
-from crowdcode.service.errors import Conflict, Refusal
+from crowdcode.service.errors import Refusal
 from crowdcode.service.problems import STATUSES
 from crowdcode.service.schemas import faults_of
-
-MISTAKES = (InvalidInput, ValidationError, Conflict)
-"""What a person can put right in the form, which is therefore shown again with her input."""
 
 _LARGEST = 10**15
 
@@ -23,6 +21,10 @@ class Form:
 
     def __contains__(self, name: str) -> bool:
         return name in self._posted
+
+    def clear(self) -> None:
+        """It has been acted on, so the page that follows shows it empty."""
+        self._posted = FormData()
 
     def typed(self, name: str, otherwise: object = None) -> str:
         """The field as it was posted, to be shown again."""
@@ -40,16 +42,22 @@ class Form:
             raise InvalidInput(name, "fill this in")
         return text
 
-    def number(self, name: str, unit: float = 1) -> float | None:
-        """`unit` is what one of the field's units comes to: 0.01 for a percentage, 60 for minutes."""
+    def decimal(self, name: str) -> Decimal | None:
         if (text := self.text(name)) is None:
             return None
-        try:
+        with suppress(ArithmeticError):
             if abs(value := Decimal(text)) < _LARGEST:
-                return float(value * Decimal(str(unit)))
-        except (InvalidOperation, ArithmeticError):
-            pass
+                return value
         raise InvalidInput(name, f"{text[:40]!r} is not a number that can be used here")
+
+    def number(self, name: str) -> float | None:
+        return None if (value := self.decimal(name)) is None else float(value)
+
+    def share(self, name: str) -> float | None:
+        """From a field that is filled in as a percentage."""
+        if (value := self.decimal(name)) is not None and not 0 <= value <= 100:
+            raise InvalidInput(name, "give a percentage, from 0 to 100")
+        return None if value is None else float(value / 100)
 
     def file(self, name: str) -> UploadFile | None:
         value = self._posted.get(name)

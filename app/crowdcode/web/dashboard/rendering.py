@@ -48,7 +48,7 @@ templates = Environment(
     auto_reload=False,
 )
 templates.filters.update(FILTERS)
-templates.globals.update(asset_url=asset_url, visit=None)
+templates.globals.update(asset_url=asset_url, visit=None, section=None)
 
 
 def render(template: str, status: int = 200, /, **context: object) -> HTMLResponse:

@@ -1,8 +1,20 @@
 from fastapi import APIRouter, Response
 
 from crowdcode.service.errors import NotFound
-from crowdcode.web.dashboard import links
-from crowdcode.web.dashboard.pages import jobs, sign_in
+from crowdcode.web.dashboard import sign_in_links
+from crowdcode.web.dashboard.pages import (
+    admin,
+    items,
+    jobs,
+    links,
+    overview,
+    payments,
+    plan,
+    review,
+    settings,
+    sign_in,
+    workers,
+)
 from crowdcode.web.dashboard.rendering import asset
 from crowdcode.web.dashboard.routing import page_router
 from crowdcode.web.dashboard.visits import Viewing
@@ -22,6 +34,6 @@ def unknown_page(visit: Viewing) -> Response:
 
 
 router = APIRouter()
-for part in (links, sign_in, jobs):
+for part in (sign_in_links, sign_in, jobs, plan, overview, items, workers, review, links, payments, settings, admin):
     router.include_router(part.router)
 router.include_router(_others)

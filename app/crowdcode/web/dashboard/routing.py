@@ -8,13 +8,10 @@ from urllib.parse import urlencode
 from fastapi import APIRouter, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
-from sqlalchemy.exc import OperationalError
-from sqlalchemy.exc import TimeoutError as PoolTimeout
-from starlette.exceptions import HTTPException
 
-from crowdcode.core.errors import InvalidInput
-from crowdcode.service.errors import Refusal, Unauthenticated
-from crowdcode.web.dashboard.forms import status_of
+from crowdcode.service.errors import Unauthenticated
+from crowdcode.service.operations.logs import request_id
+from crowdcode.service.problems import EXPECTED, Problem, problem, problem_for
 from crowdcode.web.dashboard.rendering import render
 from crowdcode.web.dashboard.visits import redirect
 
@@ -30,14 +27,13 @@ class PageRoute(APIRoute):
                 return await handler(request)
             except Unauthenticated:
                 return redirect(_sign_in_path(request))
-            except Exception as error:
-                status, message = _explained(error)
-                page = render(
-                    "error.html", status, visit=getattr(request.state, "visit", None), status=status, message=message
-                )
-                if status == 503:
-                    page.headers["Retry-After"] = "1"
-                return page
+            except RequestValidationError:
+                return _error_page(request, problem(404, "There is no such page."))
+            except EXPECTED as error:
+                return _error_page(request, problem_for(error))
+            except Exception:
+                log.exception("page failed")
+                return _error_page(request, problem(500, f"The service’s log has the cause, under {request_id.get()}."))
 
         return handle
 
@@ -51,14 +47,7 @@ def _sign_in_path(request: Request) -> str:
     return f"/sign-in?{urlencode({'to': wanted})}" if request.method == "GET" and wanted != "/" else "/sign-in"
 
 
-def _explained(error: Exception) -> tuple[int, str]:
-    if isinstance(error, Refusal | InvalidInput):
-        return status_of(error), str(error)
-    if isinstance(error, RequestValidationError):
-        return 404, "There is no such page."
-    if isinstance(error, HTTPException):
-        return error.status_code, error.detail
-    if isinstance(error, OperationalError | PoolTimeout):
-        return 503, "The database is unavailable. Nothing is lost: try again in a moment."
-    log.error("A page failed", exc_info=error)
-    return 500, "The service failed. Its log has the cause."
+def _error_page(request: Request, reply: Response) -> Response:
+    """Says what the API would have said."""
+    visit, message = getattr(request.state, "visit", None), Problem.model_validate_json(bytes(reply.body)).detail
+    return render("error.html", reply.status_code, visit=visit, status=reply.status_code, message=message)

@@ -1,18 +1,20 @@
 """A signed-in person's request for a page."""
 
 import hmac
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Annotated
 
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
+from pydantic import ValidationError
 
 from crowdcode.core.errors import InvalidInput
 from crowdcode.service.context import Service
 from crowdcode.service.database import Database
 from crowdcode.service.dependencies import CurrentService, PublicUrl
-from crowdcode.service.errors import Forbidden, Unauthenticated
+from crowdcode.service.errors import Conflict, Forbidden, Unauthenticated
 from crowdcode.service.keys.callers import Caller
 from crowdcode.web.dashboard.forms import Form, faults_in, status_of
 from crowdcode.web.dashboard.rendering import render
@@ -43,17 +45,20 @@ class Visit:
     def page(self, template: str, /, **context: object) -> HTMLResponse:
         return render(template, self.status, visit=self, **context)
 
-    def refuse(self, mistake: Exception) -> None:
-        """The page that follows says what was wrong."""
-        self.faults, self.status = faults_in(mistake), status_of(mistake)
+    @contextmanager
+    def noting_mistakes(self) -> Iterator[None]:
+        """A mistake that a person can put right ends the block. The page that follows names it, and keeps her input."""
+        try:
+            yield
+        except (InvalidInput, ValidationError, Conflict) as mistake:
+            self.faults, self.status = faults_in(mistake), status_of(mistake)
 
     def is_at_fault(self, name: str) -> bool:
         return any(fault.field == name for fault in self.faults)
 
 
-def redirect(path: str, notice: str | None = None) -> RedirectResponse:
-    """`notice` names one of the sentences in `notices.html`, so that no link can put words on a page."""
-    return RedirectResponse(f"{path}{'&' if '?' in path else '?'}notice={notice}" if notice else path, 303)
+def redirect(path: str) -> RedirectResponse:
+    return RedirectResponse(path, 303)
 
 
 def set_cookie(request: Request, response: Response, token: str) -> None:
@@ -74,13 +79,17 @@ def require_csrf_token(request: Request, form: Form) -> None:
         raise Forbidden("That form was out of date, so nothing was changed. Reload its page, and try again.")
 
 
+def visit_if_signed_in(request: Request, service: Service, public_url: str) -> Visit | None:
+    cookie = request.cookies.get(COOKIE)
+    if not cookie or (account := signed_in_account(service, cookie)) is None:
+        return None
+    return Visit(request, service, public_url, account.name, account.caller, csrf_token_for(cookie))
+
+
 def _visit(request: Request, service: CurrentService, public_url: PublicUrl) -> Visit:
-    cookie = request.cookies.get(COOKIE, "")
-    if (account := signed_in_account(service, cookie)) is None:
+    if (visit := visit_if_signed_in(request, service, public_url)) is None:
         raise Unauthenticated("Sign in first.")
-    request.state.visit = visit = Visit(
-        request, service, public_url, account.name, account.caller, csrf_token_for(cookie)
-    )
+    request.state.visit = visit
     return visit
 
 

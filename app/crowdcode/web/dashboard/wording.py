@@ -40,6 +40,13 @@ def whole_percent(share: float) -> str:
     return f"{share:.0%}"
 
 
+def chance(probability: float) -> str:
+    """Always to one decimal, so that a column of them lines up."""
+    if 0 < probability < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < probability < 1 else f"{probability:.1%}"
+
+
 def counted(count: float, noun: str, plural: str | None = None) -> str:
     return f"{number(count)} {noun if count == 1 else plural or noun + 's'}"
 
@@ -76,4 +83,25 @@ def field_name(field: str) -> str:
     return ", ".join(steps).capitalize()
 
 
-FILTERS = {f.__name__: f for f in (number, percent, whole_percent, counted, money, duration, ago, listed, field_name)}
+def plain_words(message: str) -> str:
+    """The API's messages name settings as its fields do: `max_questions_per_worker`."""
+    return re.sub(r"\b(?:max_)?([a-z]+(?:_[a-z]+)+)\b", lambda found: found[1].replace("_", " "), message)
+
+
+def scaled(value: Decimal | float | None, factor: float) -> str | None:
+    """For a field in another unit, without the noise that multiplying leaves."""
+    return None if value is None else f"{float(value) * factor:.12g}"
+
+
+def numbered(names: list[str]) -> list[tuple[int, str]]:
+    return list(enumerate(names))
+
+
+FILTERS = {
+    wording.__name__: wording
+    for group in (
+        (number, percent, whole_percent, chance, counted, money, scaled, duration, ago),
+        (listed, numbered, field_name, plain_words),
+    )
+    for wording in group
+}

@@ -3,8 +3,11 @@
 from fastapi import Response
 
 from crowdcode.service.jobs.watching import list_jobs
+from crowdcode.service.keys.use_cases import list_keys
 from crowdcode.service.paging import Cursor
+from crowdcode.web.dashboard.pages.admin import manager_names
 from crowdcode.web.dashboard.routing import page_router
+from crowdcode.web.dashboard.standing import standing_of
 from crowdcode.web.dashboard.visits import Viewing
 
 router = page_router()
@@ -16,4 +19,10 @@ _PAGE_SIZE = 25
 def jobs_page(visit: Viewing, cursor: Cursor = 0) -> Response:
     manager = None if visit.caller.is_admin else visit.caller.manager
     page = list_jobs(visit.database, manager, visit.public_url, cursor, _PAGE_SIZE)
-    return visit.page("jobs.html", page=page, cursor=cursor)
+    return visit.page(
+        "jobs.html",
+        page=page,
+        cursor=cursor,
+        standings={job.id: standing_of(visit.database, visit.caller, job.id) for job in page.jobs},
+        managers=manager_names(list_keys(visit.database, visit.caller)) if visit.caller.is_admin else {},
+    )

@@ -1,0 +1,100 @@
+// What every page shares: live regions, copying, confirming, and keys. Pages are complete without it.
+
+const POLL_MILLISECONDS = 3000;
+
+// While the next page loads, a key that is meant for the next item must not relabel this one.
+let isLeaving = false;
+
+function toast(text) {
+  const element = document.getElementById("toast");
+  element.textContent = text;
+  clearTimeout(toast.timer);
+  toast.timer = setTimeout(() => (element.textContent = ""), 4000);
+}
+
+/** Fetch a page as a document. A redirect, to the sign-in page say, is followed by the whole window. */
+async function fetchPage(url, options) {
+  const response = await fetch(url, options);
+  if (response.redirected) {
+    location.assign(response.url);
+    return new Promise(() => {});
+  }
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  return { page, ok: response.ok };
+}
+
+function isInUse(region) {
+  const selection = getSelection();
+  return (
+    (region.contains(document.activeElement) && document.activeElement.matches(":focus-visible")) ||
+    region.querySelector(".menu[open], :active") ||
+    (!selection.isCollapsed && region.contains(selection.anchorNode))
+  );
+}
+
+async function refreshLiveRegions() {
+  try {
+    const { page, ok } = document.hidden ? {} : await fetchPage(location.href);
+    for (const region of ok ? document.querySelectorAll("[data-live]") : []) {
+      const fresh = page.getElementById(region.id);
+      if (fresh && !fresh.isEqualNode(region) && !isInUse(region)) region.replaceWith(fresh);
+    }
+  } catch {
+    toast("The service cannot be reached. These figures may be out of date.");
+  }
+  setTimeout(refreshLiveRegions, POLL_MILLISECONDS);
+}
+
+async function copy(button) {
+  // Browsers offer the clipboard only on https and loopback. Elsewhere, the person is shown the text.
+  try {
+    await navigator.clipboard.writeText(button.dataset.copy);
+    toast("Copied");
+  } catch {
+    prompt("Copy this:", button.dataset.copy);
+  }
+}
+
+function openLinkedDetails() {
+  const target = document.getElementById(location.hash.slice(1));
+  if (target instanceof HTMLDetailsElement) target.open = true;
+}
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (button) copy(button);
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.firstElementChild.contains(target)) menu.open = false;
+  }
+});
+
+document.addEventListener("change", ({ target }) => target.closest("form[data-submit-on-change]")?.requestSubmit());
+
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+  isLeaving = !event.defaultPrevented;
+});
+
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
+  if (isLeaving || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.target.matches("input, textarea, select")) return;
+  const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`);
+  if (control) {
+    event.preventDefault();
+    control.click();
+  }
+});
+
+// A notice is told once, not again at every reload.
+const address = new URL(location);
+if (address.searchParams.has("notice")) {
+  address.searchParams.delete("notice");
+  history.replaceState(null, "", address);
+}
+
+addEventListener("pageshow", () => (isLeaving = false));
+addEventListener("hashchange", openLinkedDetails);
+openLinkedDetails();
+if (document.querySelector("[data-live]")) setTimeout(refreshLiveRegions, POLL_MILLISECONDS);

@@ -1,0 +1,57 @@
+"""A job's items, and the story of one."""
+
+from typing import Literal
+
+from fastapi import Response
+
+from crowdcode.service.items.use_cases import list_items
+from crowdcode.service.jobs.store import read_job
+from crowdcode.service.paging import Cursor
+from crowdcode.service.results.labelling import label_items
+from crowdcode.service.results.overriding import set_override
+from crowdcode.service.results.review import Which, list_for_review
+from crowdcode.service.results.schemas import ItemToReview, Result, ReviewPage
+from crowdcode.service.results.story import tell_story
+from crowdcode.web.dashboard.job_visits import JobVisit, Named, PostingToJob, ViewingJob
+from crowdcode.web.dashboard.routing import page_router
+from crowdcode.web.dashboard.shared_forms import chosen_class
+
+router = page_router("/jobs/{job_id}")
+
+_PAGE_SIZE = 50
+
+
+@router.get("/items")
+def items_page(
+    at: ViewingJob, which: Literal["all"] | Which = "all", label: Named = "", cursor: Cursor = 0
+) -> Response:
+    if which == "all" and not label:
+        page = _in_order(at, cursor)
+    else:
+        which = "doubtful" if which == "all" else which  # only the refit's ranking knows every item's label
+        page = list_for_review(*at.access, which=which, label=label or None, cursor=cursor, limit=_PAGE_SIZE)
+    return at.page("job/items.html", page=page, which=which, label=label, cursor=cursor)
+
+
+@router.get("/item")
+def item_page(at: ViewingJob, id: Named) -> Response:
+    return at.page("job/item.html", story=tell_story(*at.access, id))
+
+
+@router.post("/item")
+def override_label(at: PostingToJob, id: Named) -> Response:
+    with at.visit.noting_mistakes():
+        label = chosen_class(at.visit.form, at.job.classes)
+        set_override(*at.access, id, label)
+        return at.redirect("/item", id=id, notice="overridden" if label else "restored")
+    return item_page(at, id)
+
+
+def _in_order(at: JobVisit, cursor: int) -> ReviewPage:
+    page = list_items(*at.access, cursor, _PAGE_SIZE)
+    with at.visit.database.read() as db:
+        rows = label_items(db, read_job(db, at.visit.caller, at.job.id), range(cursor, cursor + len(page.items)))
+    items = [
+        ItemToReview(item=item, result=Result(**row._asdict())) for item, row in zip(page.items, rows, strict=True)
+    ]
+    return ReviewPage(items=items, total=at.job.items, next_cursor=page.next_cursor)

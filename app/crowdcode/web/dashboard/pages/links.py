@@ -1,0 +1,33 @@
+"""The links by which workers reach a job."""
+
+from fastapi import Response
+
+from crowdcode.service.dependencies import Id
+from crowdcode.service.links.schemas import LinkCreate
+from crowdcode.service.links.use_cases import create_link, list_links, revoke_link
+from crowdcode.web.dashboard.job_visits import PostingToJob, ViewingJob
+from crowdcode.web.dashboard.routing import page_router
+
+router = page_router("/jobs/{job_id}/links")
+
+
+@router.get("")
+def links_page(at: ViewingJob) -> Response:
+    return at.page("job/links.html", links=list_links(*at.access, at.visit.public_url).links)
+
+
+@router.post("")
+def add_link(at: PostingToJob) -> Response:
+    form = at.visit.form
+    with at.visit.noting_mistakes():
+        body = {name: form.text(name) for name in ("platform", "name", "completion_code")}
+        link = LinkCreate.model_validate({**body, "answers_per_visit": form.number("answers_per_visit")})
+        create_link(*at.access, link, at.visit.public_url)
+        return at.redirect("/links")
+    return links_page(at)
+
+
+@router.post("/{link_id}/revoke")
+def revoke(at: PostingToJob, link_id: Id) -> Response:
+    revoke_link(*at.access, link_id, at.visit.public_url)
+    return at.redirect("/links", notice="link-revoked")

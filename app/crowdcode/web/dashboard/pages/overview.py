@@ -1,0 +1,42 @@
+"""How a job stands, and its exports."""
+
+from fastapi import Response
+
+from crowdcode.formats.labels import write_labels
+from crowdcode.service.answers.exporting import export_answers
+from crowdcode.service.downloads import csv_download
+from crowdcode.service.paging import Cursor
+from crowdcode.service.reports.use_cases import list_questions, show_history, show_report
+from crowdcode.service.results.use_cases import all_results
+from crowdcode.web.dashboard.job_visits import ViewingJob
+from crowdcode.web.dashboard.plots import job_charts
+from crowdcode.web.dashboard.routing import page_router
+from crowdcode.web.dashboard.standing import standing_of
+
+router = page_router("/jobs/{job_id}")
+
+_QUESTIONS_PER_PAGE = 50
+
+
+@router.get("")
+def overview_page(at: ViewingJob) -> Response:
+    history = [point for point in show_history(*at.access).points if point.answers]
+    charts = job_charts(at.job, history) if history else None
+    return at.page("job/overview.html", report=show_report(*at.access), charts=charts, standing=standing_of(*at.access))
+
+
+@router.get("/questions")
+def questions_page(at: ViewingJob, cursor: Cursor = 0) -> Response:
+    page = list_questions(*at.access, cursor=cursor, limit=_QUESTIONS_PER_PAGE)
+    return at.page("job/questions.html", page=page, cursor=cursor)
+
+
+@router.get("/labels.csv")
+def download_labels(at: ViewingJob) -> Response:
+    rows = all_results(at.visit.service, at.visit.caller, at.job.id, "iterative")
+    return csv_download(write_labels(rows), f"{at.job.id}-labels")
+
+
+@router.get("/answers.csv")
+def download_answers(at: ViewingJob) -> Response:
+    return csv_download(export_answers(*at.access), f"{at.job.id}-answers")

@@ -1,0 +1,88 @@
+"""What a job's workers have earned: approving it, listing it, and marking it as paid."""
+
+from fastapi import Response
+
+from crowdcode.core.errors import InvalidInput
+from crowdcode.service.downloads import csv_download
+from crowdcode.service.links import confirming
+from crowdcode.service.links.schemas import Confirmation, Confirmed
+from crowdcode.service.paging import Cursor
+from crowdcode.service.pay import ledger, payouts, rewards, terms
+from crowdcode.service.pay.schemas import Number, PayoutFormat
+from crowdcode.web.dashboard.job_visits import JobVisit, PostingToJob, ViewingJob
+from crowdcode.web.dashboard.routing import page_router
+from crowdcode.web.dashboard.shared_forms import posted_terms
+
+router = page_router("/jobs/{job_id}/payments")
+
+_PAGE_SIZE = 25
+
+
+@router.get("")
+def payments_page(at: ViewingJob, cursor: Cursor = 0) -> Response:
+    return _page(at, cursor)
+
+
+@router.post("/terms")
+def change_terms(at: PostingToJob) -> Response:
+    with at.visit.noting_mistakes():
+        terms.set_terms(*at.access, posted_terms(at.visit.form))
+        return at.redirect("/payments", notice="saved")
+    return _page(at)
+
+
+@router.post("/approve")
+def approve_visits(at: PostingToJob, cursor: Cursor = 0) -> Response:
+    with at.visit.noting_mistakes():
+        chosen = Confirmation(visits=at.visit.form.required("visits").replace(",", " ").split())
+        confirming.confirm_visits(*at.access, chosen.visits)
+        return at.redirect("/payments", cursor=cursor or None, notice="approved")
+    return _page(at, cursor)
+
+
+@router.post("/approve-listed")
+def approve_listed_visits(at: PostingToJob) -> Response:
+    confirmed = None
+    with at.visit.noting_mistakes():
+        if (upload := at.visit.form.file("export")) is None:
+            raise InvalidInput("export", "choose the file that your platform exported")
+        confirmed = confirming.confirm_listed(*at.access, upload.file, upload.filename or "export")
+    return _page(at, confirmed=confirmed)
+
+
+@router.post("/rewards")
+def settle_rewards(at: PostingToJob) -> Response:
+    with at.visit.noting_mistakes():
+        rewards.settle_rewards(at.visit.service, at.visit.caller, at.job.id)
+        return at.redirect("/payments", notice="rewarded")
+    return _page(at)
+
+
+@router.post("/payouts")
+def list_payout(at: PostingToJob) -> Response:
+    with at.visit.noting_mistakes():
+        payouts.create_payout(*at.access)
+        return at.redirect("/payments", notice="listed")
+    return _page(at)
+
+
+@router.post("/payouts/{number}/paid")
+def mark_paid(at: PostingToJob, number: Number) -> Response:
+    payouts.mark_paid(*at.access, number)
+    return at.redirect("/payments")
+
+
+@router.get("/payouts/{number}")
+def download_payout(at: ViewingJob, number: Number, format: PayoutFormat = "csv") -> Response:
+    return csv_download(payouts.export_payout(*at.access, number, format), f"{at.job.id}-payout-{number}-{format}")
+
+
+@router.get("/ledger.csv")
+def download_ledger(at: ViewingJob) -> Response:
+    return csv_download(ledger.export_ledger(*at.access), f"{at.job.id}-ledger")
+
+
+def _page(at: JobVisit, cursor: int = 0, confirmed: Confirmed | None = None) -> Response:
+    waiting = confirming.list_visits(*at.access, cursor, _PAGE_SIZE, to_confirm=True)
+    pay = ledger.show_pay(*at.access)
+    return at.page("job/payments.html", pay=pay, waiting=waiting, cursor=cursor, confirmed=confirmed)

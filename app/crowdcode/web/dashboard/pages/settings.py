@@ -1,0 +1,69 @@
+"""Steering a job: its aims, its items, and its end."""
+
+from typing import Literal
+
+from fastapi import Response
+
+from crowdcode.core.errors import InvalidInput
+from crowdcode.service.items.use_cases import add_items
+from crowdcode.service.jobs.schemas import JobChange, JobReply
+from crowdcode.service.jobs.steering import change_job, delete_job, set_status
+from crowdcode.web.dashboard.forms import Form
+from crowdcode.web.dashboard.job_visits import PostingToJob, ViewingJob
+from crowdcode.web.dashboard.routing import page_router
+from crowdcode.web.dashboard.shared_forms import posted_items
+from crowdcode.web.dashboard.visits import redirect
+
+router = page_router("/jobs/{job_id}")
+
+_COUNTS = ("answers_per_item", "budget", "max_reoffers", "max_questions_per_worker", "max_answers_per_worker")
+
+
+@router.get("/settings")
+def settings_page(at: ViewingJob) -> Response:
+    return at.page("job/settings.html")
+
+
+@router.post("/settings")
+def change_settings(at: PostingToJob) -> Response:
+    with at.visit.noting_mistakes():
+        change_job(at.visit.service, at.visit.caller, at.job.id, _change(at.visit.form, at.job))
+        return at.redirect("/settings", notice="saved")
+    return settings_page(at)
+
+
+@router.post("/items")
+def add_posted_items(at: PostingToJob) -> Response:
+    with at.visit.noting_mistakes():
+        if not add_items(*at.access, posted_items(at.visit.form, at.job.items + 1)):
+            raise InvalidInput("items", "paste some items, or choose a file")
+        return at.redirect(notice="items-added")
+    return settings_page(at)
+
+
+@router.post("/status/{status}")
+def change_status(at: PostingToJob, status: Literal["open", "paused", "cancelled"]) -> Response:
+    set_status(*at.access, status)
+    return at.redirect()
+
+
+@router.post("/delete")
+def delete(at: PostingToJob) -> Response:
+    with at.visit.noting_mistakes():
+        if at.visit.form.typed("confirmation").split() != at.job.name.split():
+            raise InvalidInput("confirmation", "type the job’s name exactly, to show that you mean it")
+        delete_job(*at.access)
+        return redirect("/?notice=deleted")
+    return settings_page(at)
+
+
+def _change(form: Form, job: JobReply) -> JobChange:
+    """Only what differs, since a setting that is sent again can make a fixed job plan anew."""
+    minutes = form.decimal("lease_minutes")
+    posted = {
+        **{name: form.number(name) for name in _COUNTS if name in form},
+        **{name: form.text(name) for name in ("name", "instructions", "consent") if name in form},
+        **({"target_error": form.share("target_error")} if "target_error" in form else {}),
+        **({} if minutes is None else {"lease_seconds": round(float(minutes * 60), 3)}),
+    }
+    return JobChange.model_validate({name: value for name, value in posted.items() if value != getattr(job, name)})

@@ -1,0 +1,30 @@
+"""A job's workers."""
+
+from fastapi import Response
+
+from crowdcode.service.paging import Cursor
+from crowdcode.service.workers.listing import list_workers
+from crowdcode.service.workers.schemas import WorkerChange, WorkerOrder
+from crowdcode.service.workers.steering import change_worker
+from crowdcode.web.dashboard.job_visits import Named, PostingToJob, ViewingJob
+from crowdcode.web.dashboard.routing import page_router
+
+router = page_router("/jobs/{job_id}/workers")
+
+_PAGE_SIZE = 50
+
+
+@router.get("")
+def workers_page(at: ViewingJob, order: WorkerOrder = "accuracy", cursor: Cursor = 0) -> Response:
+    page = list_workers(*at.access, order=order, cursor=cursor, limit=_PAGE_SIZE)
+    return at.page("job/workers.html", page=page, order=order, cursor=cursor)
+
+
+@router.post("")
+def steer_worker(at: PostingToJob, worker: Named, order: WorkerOrder = "accuracy", cursor: Cursor = 0) -> Response:
+    form = at.visit.form
+    change = WorkerChange.model_validate(
+        {name: form.typed(name) == "yes" for name in ("blocked", "discarded") if name in form}
+    )
+    change_worker(*at.access, worker, change)
+    return at.redirect("/workers", order=order, cursor=cursor or None)

@@ -1,0 +1,60 @@
+"""The figures that the list of jobs and a job's page show beside the job's own."""
+
+import time
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from crowdcode.service.database import Database
+from crowdcode.service.fits.tables import fit_history
+from crowdcode.service.forecasts.use_cases import answers_left
+from crowdcode.service.jobs.job import Job
+from crowdcode.service.jobs.store import read_job
+from crowdcode.service.keys.callers import Caller
+from crowdcode.service.pay.ledger import pay_summary
+from crowdcode.service.pay.schemas import PaySummary
+from crowdcode.service.pay.terms import read_terms
+
+_RECENT_SECONDS = 600
+_SHORTEST_SPAN = 5
+
+
+@dataclass(frozen=True)
+class Standing:
+    answers_per_minute: float | None
+    answers_left: int | None
+    pay: PaySummary | None
+    """None for a job with no price."""
+
+    @property
+    def seconds_left(self) -> float | None:
+        return (
+            60 * self.answers_left / self.answers_per_minute if self.answers_left and self.answers_per_minute else None
+        )
+
+
+def standing_of(database: Database, caller: Caller, job_id: str) -> Standing:
+    with database.read() as db:
+        job = read_job(db, caller, job_id)
+        is_open = job.status == "open"
+        return Standing(
+            _answers_per_minute(db, job) if is_open else None,
+            answers_left(job) if is_open else None,
+            pay_summary(db, job) if read_terms(db, job) else None,
+        )
+
+
+def _answers_per_minute(db: Connection, job: Job) -> float | None:
+    """Refits note what was spent by then, which spares counting answers. The earliest recent one sets the span."""
+    now = time.time()
+    if job.last_answer_at is None or now - job.last_answer_at > _RECENT_SECONDS:
+        return None
+    at = fit_history.c.fitted_at
+    noted = select(at, fit_history.c.spent).where(fit_history.c.job == job.number, at < now - _SHORTEST_SPAN).limit(1)
+    noted = noted.where(fit_history.c.spent < job.spent)
+    since, spent = (
+        db.execute(noted.where(at > now - _RECENT_SECONDS).order_by(at)).first()
+        or db.execute(noted.order_by(at.desc())).first()
+        or (job.created_at, 0)
+    )
+    return 60 * (job.spent - spent) / max(now - since, _SHORTEST_SPAN)

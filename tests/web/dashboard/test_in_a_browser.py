@@ -1,0 +1,76 @@
+import csv
+import re
+
+import pytest
+
+from tests.support.api import ADMIN_KEY, DOGS, true_class
+from tests.support.browser import PHONE
+from tests.support.marks import on_sqlite
+
+expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=30_000)
+
+pytestmark = on_sqlite
+
+TREE = "path\ntoy/Pekingese\ntoy/Maltese\nlarge/Mastiff\nlarge/Saluki\n"
+ITEMS = "id,text\n" + "".join(f"item-{number},A dog <{number}>\n" for number in range(24))
+
+
+def upload(page, label, name, text):
+    page.get_by_label(label).set_input_files({"name": name, "mimeType": "text/csv", "buffer": text.encode()})
+
+
+def test_from_signing_in_to_the_export_and_then_on_a_phone(serve, new_page):
+    server = serve()
+    page, errors = new_page(permissions=["clipboard-read", "clipboard-write"]), []
+    page.on("console", lambda line: errors.append(line.text) if line.type in ("error", "warning") else None)
+
+    page.goto(server.url)
+    page.get_by_label("API key").fill(ADMIN_KEY)
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Plan your first job").click()
+
+    upload(page, "Or a taxonomy file", "dogs.csv", TREE)
+    upload(page, "A file of items", "items.csv", ITEMS)
+    expect(page.get_by_text("24 items found")).to_be_visible()
+    page.get_by_label("Question 1", exact=True).fill("Is it a lap dog?")
+    page.get_by_role("slider").press("ArrowLeft")
+    expect(page.locator(".chart")).to_contain_text("Target 6%")
+    expect(page.locator(".chart polyline")).to_have_count(3)
+    expect(page.get_by_label("Question 1", exact=True)).to_have_value("Is it a lap dog?")
+    page.get_by_label("Name").fill("Dog breeds")
+    page.get_by_role("button", name="Launch the job").click()
+
+    page.get_by_role("button", name="Copy worker link").click()
+    [job] = server.api.get("/v1/jobs")["jobs"]
+    assert page.evaluate("navigator.clipboard.readText()") == job["worker_url"]
+    assert (job["strategy"], job["target_error"], job["items"]) == ("adaptive", 0.06, 24)
+    assert server.api.get(f"/v1/jobs/{job['id']}/questions")["questions"][0]["text"] == "Is it a lap dog?"
+
+    assert server.api.work(job) == "complete"
+    expect(page.locator("#job-heading")).to_contain_text("Complete")  # with no reload
+    expect(page.get_by_role("img", name=re.compile("estimated error went"))).to_be_visible()
+
+    page.get_by_role("link", name="Open the audit").click()
+    page.get_by_label("Items in the sample").fill("4")
+    page.keyboard.press("Enter")
+    for done in range(4):
+        expect(page.get_by_text(f"{done} of 4 labelled")).to_be_visible()
+        page.wait_for_load_state()
+        right = job["classes"].index(true_class(page.locator(".showing h2").inner_text()))
+        page.keyboard.press(str(1 + (right if done else (right + 1) % len(DOGS))))
+    expect(page.get_by_text("differs from yours on 1 of 4 items")).to_be_visible()
+
+    page.get_by_text("Export", exact=True).click()
+    with page.expect_download() as download:
+        page.get_by_role("link", name=re.compile("^Labels")).click()
+    rows = list(csv.DictReader(download.value.path().read_text().splitlines()))
+    assert len(rows) == 24
+    assert all(row["label"] == true_class(row["item"]) for row in rows if row["status"] != "audited")
+    assert errors == []
+
+    phone = new_page(**PHONE, storage_state=page.context.storage_state())
+    tabs = [link.get_attribute("href") for link in page.locator(".top nav a, .tabs a").all()]
+    for path in [*tabs, f"/jobs/{job['id']}/item?id=item-1"]:
+        phone.goto(server.url + path)
+        assert phone.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"], path

@@ -1,0 +1,121 @@
+import re
+import time
+from urllib.parse import urlencode
+
+from sqlalchemy import insert, update
+
+from crowdcode.service.chores.tables import claims
+from crowdcode.service.fits.tables import fit_history
+from crowdcode.service.jobs.tables import jobs
+from tests.support.api import DOGS
+from tests.support.marks import on_sqlite
+from tests.web.dashboard.browsing import words
+
+pytestmark = on_sqlite
+
+
+def test_pausing_shows_in_the_list_with_its_reason(api, admin):
+    job = api.create_job()
+    admin.post(f"/jobs/{job['id']}/status/paused")
+    assert api.lease(job)["reason"] == "paused"
+    assert api.show(job)["stuck"]["message"] in words(admin.get("/"))
+    admin.post(f"/jobs/{job['id']}/status/open")
+    assert api.show(job)["status"] == "open"
+
+
+def test_saving_the_settings_changes_only_what_was_edited(api, admin):
+    job = api.create_job(target_error=0.07, strategy="fixed", lease_seconds=100, budget=50)
+    path = f"/jobs/{job['id']}/settings"
+    shown = dict(re.findall(r'<input id="\w+" name="(\w+)"[^>]* value="(.*?)"', admin.get(path).text))
+    admin.post(path, **shown | {"budget": ""})
+    assert api.show(job) == job | {"budget": None}
+
+    admin.post(path, **shown | {"target_error": "1"})
+    assert api.show(job)["answers_per_item"] > job["answers_per_item"]
+
+    page = admin.post(path, **shown | {"name": "Renamed", "budget": "-4"}, expect=422)
+    assert 'value="Renamed"' in page.text
+    assert re.search(r'name="budget"[^>]*aria-invalid', page.text)
+    assert api.show(job)["name"] == "Dogs"
+
+
+def test_deleting_takes_the_jobs_name(api, admin):
+    job = api.create_job()
+    admin.post(f"/jobs/{job['id']}/delete", confirmation="dog", expect=422)
+    api.show(job)
+    assert "No jobs yet" in words(admin.post(f"/jobs/{job['id']}/delete", confirmation="Dogs"))
+
+
+def test_pasted_items_are_numbered_after_those_there_are(api, admin):
+    job = api.create_job(0)
+    for pasted in ("a\r\nb", "c"):
+        admin.post(f"/jobs/{job['id']}/items", items=pasted)
+    items = api.get(f"/v1/jobs/{job['id']}/items")["items"]
+    assert [(item["id"], item["text"]) for item in items] == [("1", "a"), ("2", "b"), ("3", "c")]
+
+
+def test_a_worker_of_any_name_can_be_blocked_and_let_back(api, admin):
+    job, name = api.create_job(40), "../a&b=c #\r\n"
+    api.answer(api.lease(job, name))
+    path = f"/jobs/{job['id']}/workers?{urlencode({'worker': name})}"
+    assert "Blocked" in words(admin.post(path, blocked="yes"))
+    assert api.lease(job, name)["reason"] == "blocked"
+    admin.post(path, blocked="no")
+    assert api.lease(job, name)["tasks"]
+
+
+def test_an_override_reaches_the_export_and_can_be_taken_back(api, admin, finished_job):
+    here = f"/jobs/{finished_job['id']}"
+    assert "fits 'Mastiff', 'Maltese'" in words(admin.post(f"{here}/item?id=item-0", **{"class": "ma"}, expect=422))
+    admin.post(f"{here}/item?id=item-0", **{"class": "salu"})
+    assert re.search(r"item-0,Saluki,.*overridden", admin.get(f"{here}/labels.csv").text)
+    admin.post(f"{here}/item?id=item-0", no_class="")
+    assert api.results(finished_job)[0]["label"] == "Pekingese"
+
+
+def test_the_audit_shows_the_crowds_label_only_after_the_choice(admin, finished_job):
+    here = f"/jobs/{finished_job['id']}"
+    page = admin.post(f"{here}/audit/sample", size="2")
+    assert [page.text.count(name) for name in DOGS] == [1, 1, 1, 1]
+    number = int(re.search(r"Item item-(\d+)", words(page))[1])
+    page = admin.post(f"{here}/audit?id=item-{number}", class_number=(number + 1) % 4)
+    assert f"you chose {DOGS[(number + 1) % 4]} , and the crowd says {DOGS[number % 4]}" in words(page)
+    assert "1 of 2 labelled" in words(page)
+
+
+def test_earnings_are_listed_once_and_marked_as_paid(api, admin, finished_job):
+    path = f"/jobs/{finished_job['id']}/payments"
+    assert "Owed 0.96 EUR" in words(admin.post(f"{path}/terms", price="0.02", currency="eur"))
+    assert "Listed 0.96 EUR" in words(admin.post(f"{path}/payouts"))
+    admin.post(f"{path}/payouts", expect=409)
+    assert admin.get(f"{path}/payouts/1").text.count("EUR") == finished_job["workers"]
+    assert "Paid 0.96 EUR" in words(admin.post(f"{path}/payouts/1/paid"))
+
+
+def test_pace_and_time_left_come_from_recent_answers(api, admin, service):
+    job = api.create_job(100)
+    api.answer(api.lease(job))
+    with service.database.write() as db:
+        db.execute(update(jobs).values(created_at=time.time() - 9_000))
+        for revision, age, spent in ((-2, 8_000, 0), (-1, 300, 10)):
+            point = {"answers": spent, "spent": spent, "estimated_error": 0.5, "fitted_at": time.time() - age}
+            db.execute(insert(fit_history).values(job=1, revision=revision, **point))
+    assert "Time left 2 hours 2 answers a minute" in words(admin.get(f"/jobs/{job['id']}"))
+
+
+def test_a_new_key_is_shown_once_and_works_until_it_is_revoked(api, admin, visitor):
+    key = re.search(r"cc_[\w-]{40,}", admin.post("/admin/keys", name="Survey", role="manager").text)[0]
+    assert key not in admin.get("/admin/keys").text
+    manager = visitor(key)
+    admin.post(f"/admin/keys/{api.get('/v1/admin/keys')['keys'][0]['id']}/revoke")
+    assert not manager.is_signed_in()
+
+
+def test_health_shows_failing_work(api, admin, service):
+    job, now = api.create_job(), time.time()
+    with service.database.write() as db:
+        failed = {"holder": "gone", "claimed_at": now, "held_until": now + 60, "error": "MemoryError"}
+        db.execute(insert(claims).values(chore="refit", subject=job["id"], **failed))
+    page = words(admin.get("/admin/health"))
+    assert "Failing 1" in page
+    assert "Dogs MemoryError" in page
