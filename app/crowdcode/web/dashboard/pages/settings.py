@@ -6,8 +6,9 @@ from fastapi import Response
 
 from crowdcode.core.errors import InvalidInput
 from crowdcode.service.items.use_cases import add_items
+from crowdcode.service.jobs.deleting import delete_job
 from crowdcode.service.jobs.schemas import JobChange, JobReply
-from crowdcode.service.jobs.steering import change_job, delete_job, set_status
+from crowdcode.service.jobs.steering import change_job, set_status
 from crowdcode.web.dashboard.forms import Form
 from crowdcode.web.dashboard.job_visits import PostingToJob, ViewingJob
 from crowdcode.web.dashboard.routing import page_router
@@ -52,7 +53,7 @@ def delete(at: PostingToJob) -> Response:
     with at.visit.noting_mistakes():
         if at.visit.form.typed("confirmation").split() != at.job.name.split():
             raise InvalidInput("confirmation", "type the job’s name exactly, to show that you mean it")
-        delete_job(*at.access)
+        delete_job(*at.access, force="force" in at.visit.form)
         return redirect("/?notice=deleted")
     return settings_page(at)
 
