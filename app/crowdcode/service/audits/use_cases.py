@@ -58,8 +58,7 @@ def draw_sample(database: Database, caller: Caller, job_id: str, size: int) -> A
                 for position, item in enumerate(draw(audit.seed, frame, size).tolist())
             ],
         )
-        if audit.drawn_from != job.n_items:
-            _score_if_whole(db, job)
+        _score_if_whole(db, job)
         return _describe(db, job, size)
 
 

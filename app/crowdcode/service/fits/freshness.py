@@ -20,9 +20,10 @@ def refit_now(job: Job) -> None:
 
 
 def fresh_job(database: Database, caller: Caller, job_id: str) -> Job:
-    """The job after a refit, unless it is both large and running, when the latest fit must do."""
+    """The job after a refit, unless it is large and running and none is due, when the latest fit must do."""
 
     def deserves_refit(job: Job) -> bool:
-        return job.status != "open" or job.n_answers <= _QUICKLY_FITTED_ANSWERS or not job.fitted_answers
+        is_due = job.refit_at is not None and job.refit_at <= time.time()
+        return is_due or job.status != "open" or job.n_answers <= _QUICKLY_FITTED_ANSWERS
 
     return fitted_job(database, caller, job_id, when=deserves_refit, seconds=_FINAL_FIT_SECONDS)

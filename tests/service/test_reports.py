@@ -1,0 +1,79 @@
+import pytest
+
+from tests.support.api import DOGS
+from tests.support.marks import on_sqlite
+from tests.support.quality import (
+    direct_labels,
+    export,
+    job_from_file,
+    labels,
+    long_table,
+    noisily,
+    override,
+    path,
+)
+
+
+def test_a_small_team_gets_agreement_a_table_of_workers_and_an_export_that_reimports(api):
+    job = api.create_job(10, classes=DOGS[:2], columns=["10"] * 3)
+    replies = {"ann": "yyyyynnnnn", "bob": "yyyynnnnn-", "cy": "-yyyynnnyn"}
+    for worker, letters in replies.items():
+        by_item = {f"item-{n}": {"y": True, "n": False}.get(letter) for n, letter in enumerate(letters)}
+        api.answer(api.lease(job, worker), lambda task, by_item=by_item: by_item[task["item"]["id"]])
+
+    report, [question] = api.get(path(job, "report")), api.get(path(job, "report", "questions"))["questions"]
+
+    # 14 yeses and 14 noes; two items have two differing pairs each, among three answers.
+    expected = {"pairs": 26, "observed": pytest.approx(22 / 26), "alpha": pytest.approx(1 - 2 / (14 * 14 / 27))}
+    assert report["agreement"] == expected
+    assert question["agreement"] == expected
+    assert (question["yes"], question["answers"], question["missing_rate"]) == (DOGS[:1], 30, pytest.approx(2 / 30))
+    assert report["class_counts"] == [{"name": name, "items": 5} for name in DOGS[:2]]
+    table = [(w["id"], w["answers"], w["missing_answers"]) for w in api.get(path(job, "workers"))["workers"]]
+    assert table == [("ann", 10, 0), ("bob", 10, 1), ("cy", 10, 1)]
+    assert labels(api, job_from_file(api, export(api, job))) == labels(api, job)
+
+
+@on_sqlite
+@pytest.mark.parametrize("n_items", [0, 3])
+def test_a_job_without_answers_has_empty_reports(api, n_items):
+    job = api.create_job(n_items)
+
+    report = api.get(path(job, "report"))
+
+    assert (report["answers"], report["accuracy"], report["crowd"], report["unlabelled"]) == (0, None, None, n_items)
+    assert api.get(path(job, "report", "questions"))["questions"] == []
+    assert api.get(path(job, "workers"), order="accuracy")["workers"] == []
+    assert api.get(path(job, "review"), which="tied")["items"] == []
+
+
+@on_sqlite
+def test_a_pilot_prices_the_full_job(api):
+    job = job_from_file(api, long_table(direct_labels(300, dict.fromkeys("abcdefg", 0.65))))
+    counts = api.get(path(job, "report"))["class_counts"]
+    moved = next(item for item, label in labels(api, job).items() if label == counts[0]["name"])
+    override(api, job, moved, counts[1]["name"])
+
+    report = api.get(path(job, "report"))
+
+    measured, real = (
+        api.post("/v1/plans", {"classes": 4, "crowd": crowd, "answers_per_item": 9})["predicted_error"]
+        for crowd in (report["crowd"], {"reliability": 0.65})
+    )
+    assert measured == pytest.approx(real, rel=0.2)
+    assert [new["items"] - old["items"] for old, new in zip(counts, report["class_counts"], strict=True)] == [-1, 1, 0, 0]
+    assert [row["text"] for row in api.get(path(job, "report", "questions"))["questions"]] == ["Which class is it?"]
+
+
+@on_sqlite
+def test_an_adaptive_job_has_a_history_and_sums_up_its_composed_questions(api):
+    job = api.create_job(30, target_error=0.1)
+    api.work(job, noisily(0.8))
+
+    points, shown = api.get(path(job, "report", "history"))["points"], api.show(job)
+    questions = api.get(path(job, "report", "questions"))["questions"]
+
+    assert [point["spent"] for point in points] == sorted(point["spent"] for point in points)
+    assert (points[-1]["spent"], points[-1]["estimated_error"]) == (shown["spent"], shown["estimated_error"])
+    assert "Questions about one class" in [question["text"] for question in questions]
+    assert sum(question["answers"] for question in questions) == shown["answers"]

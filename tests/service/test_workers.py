@@ -1,0 +1,87 @@
+import pytest
+
+from tests.support.api import truthfully
+from tests.support.marks import on_sqlite
+from tests.support.quality import change_worker, labels, path
+
+
+def lying(task):
+    return not truthfully(task)
+
+
+def test_blocking_frees_her_tasks_and_can_come_before_her(api):
+    job = api.create_job(1, columns=["1010", "1100"])
+    held = api.lease(job, "ann")
+    api.answer(api.lease(job, "bob"))
+    assert api.lease(job, "cy")["reason"] == "all_leased"
+
+    assert change_worker(api, job, "ann", blocked=True)["blocked"]
+    change_worker(api, job, "not/yet here", blocked=True)
+
+    assert [api.lease(job, name)["reason"] for name in ("ann", "not/yet here")] == ["blocked"] * 2
+    change_worker(api, job, "not/yet here", blocked=False)
+    assert api.lease(job, "not/yet here")["tasks"][0]["question"] == held["tasks"][0]["question"]
+    assert api.answer(held)["recorded"] == 1
+    change_worker(api, job, "a slip", discarded=True, expect=404)
+    assert api.show(job)["workers"] == 3
+
+
+def test_discarded_answers_leave_the_labels_and_their_slots_are_asked_again_within_the_budget(api):
+    job = api.create_job(4, budget=11)
+    api.answer(api.lease(job, "liar"), lying)
+    api.work(job)
+    misled = api.results(job)
+
+    change_worker(api, job, "liar", discarded=True)
+    assert {row["answers"] for row in api.results(job)} == {"1"}
+    assert (api.show(job)["status"], api.lease(job, "liar")["reason"]) == ("open", "blocked")
+    assert {r["worker"] for r in api.table(path(job, "answers")) if r["discarded"]} == {"liar"}
+
+    change_worker(api, job, "liar", discarded=False)
+    assert (api.results(job), api.show(job)["status"]) == (misled, "complete")
+
+    change_worker(api, job, "liar", discarded=True)
+    assert (api.work(job), api.show(job)["spent"]) == ("budget_spent", 11)
+    api.change(job, budget=None)
+    assert (api.work(job), api.show(job)["spent"]) == ("complete", 12)
+    assert list(labels(api, job).values()) == job["classes"]
+
+
+@on_sqlite
+def test_an_adaptive_job_makes_up_for_discarded_answers(api):
+    job = api.create_job(8, target_error=0.1)
+    late = api.lease(job, "late", size=2)
+    change_worker(api, job, "late", discarded=True)
+    api.answer(late, lying)
+    api.work(job)
+    spent = api.show(job)["spent"]
+
+    for worker in ("worker-0", "worker-1", "worker-2"):
+        change_worker(api, job, worker, discarded=True)
+
+    assert (api.show(job)["status"], api.show(job)["target_met"]) == ("open", False)
+    assert api.work(job) == "complete"
+    assert api.show(job)["spent"] > spent
+    assert api.show(job)["target_met"]
+
+
+def test_workers_are_listed_in_pages_in_each_order_with_their_pace(api):
+    job = api.create_job(24, answers_per_item=8)
+    for worker, reply, size in [("liar", lying, 22), *((f"w{n}", truthfully, 24 - n) for n in range(7))]:
+        assignment = api.lease(job, worker, size)
+        answers = [{"task": t["id"], "answer": reply(t), "seconds": 2 + n % 2} for n, t in enumerate(assignment["tasks"])]
+        api.post(f"/v1/assignments/{assignment['id']}/answers", {"answers": answers})
+    change_worker(api, job, "absent", blocked=True)
+
+    def listed(order):
+        first = api.get(path(job, "workers"), order=order, limit=5)
+        rest = api.get(path(job, "workers"), order=order, cursor=first["next_cursor"])
+        assert rest["next_cursor"] is None
+        return first["workers"] + rest["workers"]
+
+    assert [w["id"] for w in listed("arrival")] == ["liar", *(f"w{n}" for n in range(7)), "absent"]
+    assert [w["answers"] for w in listed("answers")] == [24, 23, 22, 22, 21, 20, 19, 18, 0]
+    liar, *honest, absent = listed("accuracy")
+    assert (liar["id"], liar["seconds_per_answer"], liar["flags"]) == ("liar", pytest.approx(2.5), ["guessing"])
+    assert liar["accuracy_interval"][1] < 0.5 < min(worker["accuracy_interval"][0] for worker in honest)
+    assert (absent["accuracy"], absent["seconds_per_answer"], absent["blocked"]) == (None, None, True)
