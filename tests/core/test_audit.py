@@ -4,6 +4,7 @@ from scipy.special import expit, logit
 from scipy.stats import hypergeom
 
 from crowdcode.core.audit import UNSURE, Sample, draw, judge
+from crowdcode.core.audit_calibration import Calibration
 from crowdcode.core.audit_interval import clopper_pearson, wrong_in_population
 from crowdcode.core.decoding import NO_LABEL, Labels
 
@@ -89,3 +90,13 @@ def test_a_clean_sample_lowers_the_estimate_only_to_the_top_of_its_interval(esti
     verdict = judge(labels, sample_of(labels.label, np.arange(100)), {})
 
     assert verdict.calibration.apply(labels).estimated_error == pytest.approx(expected, abs=0.002)
+
+
+@pytest.mark.parametrize("shift", [-2, 0, 1, 9])
+def test_recalibrated_class_probabilities_keep_their_order(shift):
+    calibration, posterior = Calibration(shift), np.array([0.4, 0.5, 0.1, 0, 0])
+
+    chances = calibration.posterior(posterior)
+
+    assert (chances.sum(), chances[1]) == pytest.approx((1, max(0.2, expit(-shift))))
+    assert np.all(np.diff(chances[[1, 0, 2, 3]]) <= 1e-12)

@@ -6,7 +6,6 @@ import pytest
 from crowdcode.core.answers import DIRECT, MISSING, Answers
 from crowdcode.core.decoding import fit
 from crowdcode.core.questions import code_matrix
-from crowdcode.core.reports.accuracy import overall_accuracy
 from crowdcode.core.reports.agreement import disagreement_by
 from crowdcode.core.reports.evidence import Evidence
 from crowdcode.core.reports.items import confused_pairs
@@ -30,8 +29,7 @@ def simulate(reliability, n_items=800, per_item=14, seed=0):
 
 def study(answers):
     fitted = fit(answers)
-    evidence = Evidence.of(answers, fitted.model)
-    return fitted, evidence, overall_accuracy(evidence.log_odds)
+    return fitted, Evidence.of(answers, fitted.model)
 
 
 def test_alpha_matches_krippendorffs_worked_example():
@@ -49,11 +47,11 @@ def test_alpha_matches_krippendorffs_worked_example():
 def test_the_workers_intervals_cover_their_accuracies_and_the_crowd_is_measured(per_item):
     reliability = np.random.default_rng(1).beta(6, 2, 100)
     answers, _, _ = simulate(reliability, 1_500, per_item)
-    fitted, evidence, usual = study(answers)
+    fitted, evidence = study(answers)
     real = 1 - (1 - reliability) * (3 * 2 / 3 + 4 / 2) / 7
 
-    scores = score_workers(evidence, fitted.model, usual)
-    alpha, beta = reliability_shapes(evidence, scores, usual)
+    scores = score_workers(evidence, fitted.model)
+    alpha, beta = reliability_shapes(evidence, scores)
 
     assert np.mean((scores.low <= real) & (real <= scores.high)) >= 0.9
     assert alpha / (alpha + beta) == pytest.approx(reliability.mean(), abs=0.03)
@@ -61,12 +59,24 @@ def test_the_workers_intervals_cover_their_accuracies_and_the_crowd_is_measured(
     assert not (scores.always_yes | scores.always_no | scores.one_label | (scores.group >= 0)).any()
 
 
+def test_a_crowd_that_flips_its_answers_is_measured_too():
+    answers, _, _ = simulate(np.ones(60), 1_200, 7)
+    rng = np.random.default_rng(2)
+    real = rng.uniform(0.7, 0.95, 60)
+    fitted, evidence = study(replace(answers, value=answers.value ^ (rng.random(1_200 * 7) > real[answers.worker])))
+
+    scores = score_workers(evidence, fitted.model)
+
+    assert np.mean((scores.low <= real) & (real <= scores.high)) >= 0.9
+    assert scores.accuracy.mean() == pytest.approx(real.mean(), abs=0.02)
+
+
 def test_a_worker_whom_nobody_checks_has_a_wide_interval():
     item = np.arange(400)
     answers = Answers(item, item * 0, np.full(400, DIRECT), item % 2, list(map(str, item)), 1, "ab")
-    fitted, evidence, usual = study(answers)
+    fitted, evidence = study(answers)
 
-    scores = score_workers(evidence, fitted.model, usual)
+    scores = score_workers(evidence, fitted.model)
 
     assert scores.high[0] - scores.low[0] > 0.7
 
@@ -77,8 +87,8 @@ def test_guessers_and_habits_are_flagged():
     direct = replace(answers, question=answers.question * 0 + DIRECT, value=np.where(answers.worker == 3, 2, guess))
 
     def flagged(answers):
-        fitted, evidence, usual = study(answers)
-        scores = score_workers(evidence, fitted.model, usual)
+        fitted, evidence = study(answers)
+        scores = score_workers(evidence, fitted.model)
         flags = ("guessing", "always_yes", "always_no", "one_label")
         return [np.flatnonzero(getattr(scores, flag)).tolist() for flag in flags]
 
@@ -88,14 +98,14 @@ def test_guessers_and_habits_are_flagged():
 
 def test_a_bad_question_comes_first_and_a_wrong_cell_is_named():
     answers, _, guess = simulate(np.full(30, 0.85))
-    fitted, evidence, usual = study(answers)
-    assert not len(doubtful_cells(evidence, fitted.labels, usual).standing)
+    fitted, evidence = study(answers)
+    assert not len(doubtful_cells(evidence, fitted.labels).standing)
     value = np.where((answers.question == 4) & (guess == 2), 1, answers.value)
     value[(answers.question == 0) & (answers.item % 4 == 0)] = MISSING
     answers = replace(answers, value=value)
-    fitted, evidence, usual = study(answers)
+    fitted, evidence = study(answers)
 
-    scores, cells = score_questions(answers, evidence, usual), doubtful_cells(evidence, fitted.labels, usual)
+    scores, cells = score_questions(answers, evidence), doubtful_cells(evidence, fitted.labels)
 
     assert scores.standing[0] == 4
     assert scores.missing[scores.standing == 0] / scores.answers[scores.standing == 0] == 0.25
@@ -105,7 +115,9 @@ def test_a_bad_question_comes_first_and_a_wrong_cell_is_named():
 def test_the_classes_that_few_questions_tell_apart_are_the_most_confused():
     answers, truth, _ = simulate(np.full(30, 0.8))
     tells_2_from_3 = np.isin(answers.question, [1, 2, 5, 6])
-    answers = replace(answers, value=np.where(tells_2_from_3 & (np.arange(len(answers.item)) % 14 != 5), MISSING, answers.value))
+    answers = replace(
+        answers, value=np.where(tells_2_from_3 & (np.arange(len(answers.item)) % 14 != 5), MISSING, answers.value)
+    )
     fitted = fit(answers)
 
     (one, other, expected), *_ = confused_pairs(answers, fitted.model, fitted.labels, 3)

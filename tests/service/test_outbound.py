@@ -45,7 +45,16 @@ def test_a_private_address_is_refused_whether_written_or_resolved(address):
 
 
 @pytest.mark.parametrize(
-    "url", ["", "hooks.test", "ftp://hooks.test", "http://", "http://a:b@hooks.test", "http://hooks.test:99999", "http://hooks.test:x"]
+    "url",
+    [
+        "",
+        "hooks.test",
+        "ftp://hooks.test",
+        "http://",
+        "http://a:b@hooks.test",
+        "http://hooks.test:99999",
+        "http://hooks.test:x",
+    ],
 )
 def test_what_is_not_a_plain_web_url_is_refused(url):
     with pytest.raises(InvalidInput):

@@ -61,7 +61,12 @@ def test_a_pilot_prices_the_full_job(api):
         for crowd in (report["crowd"], {"reliability": 0.65})
     )
     assert measured == pytest.approx(real, rel=0.2)
-    assert [new["items"] - old["items"] for old, new in zip(counts, report["class_counts"], strict=True)] == [-1, 1, 0, 0]
+    assert [new["items"] - old["items"] for old, new in zip(counts, report["class_counts"], strict=True)] == [
+        -1,
+        1,
+        0,
+        0,
+    ]
     assert [row["text"] for row in api.get(path(job, "report", "questions"))["questions"]] == ["Which class is it?"]
 
 

@@ -122,7 +122,11 @@ def test_a_delivery_is_retried_under_one_id_then_given_up_and_can_be_sent_again(
     given_up = latest(api, webhook, attempts=3)
     api.send("POST", f"/v1/webhooks/{webhook['id']}/retry", expect=204)
 
-    assert (given_up["due_at"], given_up["delivered_at"], given_up["error"]) == (None, None, "the receiver answered 404")
+    assert (given_up["due_at"], given_up["delivered_at"], given_up["error"]) == (
+        None,
+        None,
+        "the receiver answered 404",
+    )
     assert latest(api, webhook, attempts=4)["delivered_at"]
     assert [headers["webhook-id"] for headers, _ in receiver.received] == [given_up["id"]] * 4
 

@@ -69,7 +69,9 @@ def test_workers_are_listed_in_pages_in_each_order_with_their_pace(api):
     job = api.create_job(24, answers_per_item=8)
     for worker, reply, size in [("liar", lying, 22), *((f"w{n}", truthfully, 24 - n) for n in range(7))]:
         assignment = api.lease(job, worker, size)
-        answers = [{"task": t["id"], "answer": reply(t), "seconds": 2 + n % 2} for n, t in enumerate(assignment["tasks"])]
+        answers = [
+            {"task": t["id"], "answer": reply(t), "seconds": 2 + n % 2} for n, t in enumerate(assignment["tasks"])
+        ]
         api.post(f"/v1/assignments/{assignment['id']}/answers", {"answers": answers})
     change_worker(api, job, "absent", blocked=True)
 

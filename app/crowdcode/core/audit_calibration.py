@@ -56,6 +56,14 @@ class Calibration:
             return doubt
         return np.asarray(expit(self.shift + self.slope * _log_odds(doubt)))
 
+    def posterior(self, posterior: Floats) -> Floats:
+        """One item's class probabilities, in the same order: blended with certainty, or with ignorance."""
+        leader = int(posterior.argmax())
+        before, after = posterior[leader], 1 - float(self.doubt(np.array(1 - posterior[leader])))
+        goal = np.arange(len(posterior)) == leader if after > before else np.full(len(posterior), 1 / len(posterior))
+        blend = min(1.0, (after - before) / (goal[leader] - before)) if goal[leader] != before else 0.0
+        return np.asarray((1 - blend) * posterior + blend * goal)
+
     def apply(self, labels: Labels) -> Labels:
         return replace(labels, confidence=np.where(labels.gold, 1.0, 1 - self.doubt(1 - labels.confidence)))
 

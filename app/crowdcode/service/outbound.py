@@ -4,6 +4,7 @@ import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx
@@ -12,6 +13,8 @@ from crowdcode.core.errors import InvalidInput
 
 _NAT64 = ip_network("64:ff9b::/96")
 _PRIVATE = "it leads to a private address. To allow that, start the service with CROWDCODE_ALLOW_PRIVATE_ADDRESSES=true"
+
+_tls = cache(httpx.create_ssl_context)
 
 
 class PrivateAddress(httpx.ConnectError):
@@ -44,7 +47,7 @@ class Guard:
     def client(self, *, timeout: float = 30, transport: httpx.BaseTransport | None = None) -> httpx.Client:
         """It connects only to addresses that it has just checked, follows no redirect, and uses no proxy."""
         # Connections are pooled by address, so one that was verified for one name must not be kept for another.
-        transport = transport or httpx.HTTPTransport(limits=httpx.Limits(max_keepalive_connections=0))
+        transport = transport or httpx.HTTPTransport(_tls(), limits=httpx.Limits(max_keepalive_connections=0))
         return httpx.Client(transport=_Pinning(self, transport), timeout=timeout, trust_env=False)
 
     def addresses(self, url: httpx.URL) -> list[IPv4Address | IPv6Address]:

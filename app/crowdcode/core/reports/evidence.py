@@ -2,13 +2,25 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from crowdcode.core.answers import DIRECT, MISSING, Answers
 from crowdcode.core.arrays import Bools, Floats, Ints
 from crowdcode.core.decoding import CrowdModel
+
+_LEAST_DOUBT = 1e-6
+
+
+class Noise(NamedTuple):
+    """A way of erring, and what it means for each answer."""
+
+    if_erring: Floats
+    """The chance of this answer from a worker who errs."""
+
+    unlucky: Floats
+    """The chance that she then answers this question wrongly."""
 
 
 @dataclass(frozen=True)
@@ -22,17 +34,24 @@ class Evidence:
     @classmethod
     def of(cls, answers: Answers, model: CrowdModel) -> Self:
         given = only(answers, answers.value != MISSING)
-        return cls(given, _backing(given, model).clip(1e-6, 1 - 1e-6))
+        return cls(given, model.backing(given).clip(_LEAST_DOUBT, 1 - _LEAST_DOUBT))
 
     @cached_property
     def direct(self) -> Bools:
         return np.asarray(self.answers.question == DIRECT)
 
     @cached_property
-    def log_odds(self) -> Floats:
-        """How much likelier each answer is from a worker who is always right than from one who is always wrong."""
-        ways_to_be_wrong = np.where(self.direct, self.answers.n_classes - 1, 1)
-        return np.asarray(np.log(self.backing * ways_to_be_wrong / (1 - self.backing)))
+    def guess(self) -> Noise:
+        """She answers for a wrong class, as the planner's workers do."""
+        n_classes, listed = self.answers.n_classes, n_listed(self.answers)
+        agreeing = np.where(self.direct, 1, np.where(self.answers.value == 1, listed, n_classes - listed))
+        unlucky = np.where(self.direct, 1, 2 * listed * (n_classes - listed) / (n_classes * (n_classes - 1)))
+        return Noise(np.maximum(agreeing - self.backing, _LEAST_DOUBT) / (n_classes - 1), unlucky)
+
+    @cached_property
+    def flip(self) -> Noise:
+        """She gives the wrong answer. To a direct label that is the same thing."""
+        return Noise(np.where(self.direct, self.guess.if_erring, 1 - self.backing), np.ones(len(self.backing)))
 
 
 def only(answers: Answers, rows: Bools | Ints) -> Answers:
@@ -62,15 +81,3 @@ def about(answers: Answers, items: Ints) -> Answers:
 def n_listed(answers: Answers) -> Ints:
     """How many classes each answer's question lists: none, if it asks for the class."""
     return np.array([*map(len, answers.yes_sets), 0])[answers.question]
-
-
-def _backing(answers: Answers, model: CrowdModel) -> Floats:
-    from crowdcode.core.decoding.pages import paginate
-
-    backing = np.zeros(len(answers.item))
-    for fold in range(5):
-        held = answers.worker % 5 == fold
-        posterior = model.posterior(only(answers, ~held))
-        for page in paginate(only(answers, held)):
-            backing[np.flatnonzero(held)[page.row]] = page.support(posterior[page.items])
-    return backing

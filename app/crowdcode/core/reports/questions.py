@@ -46,7 +46,7 @@ class Cells(NamedTuple):
     answers: Ints
 
 
-def score_questions(answers: Answers, evidence: Evidence, usual_accuracy: float) -> QuestionScores:
+def score_questions(answers: Answers, evidence: Evidence) -> QuestionScores:
     kinds, first, asked = np.unique(_kind(answers), return_index=True, return_counts=True)
     group = np.searchsorted(kinds, _kind(evidence.answers))
     scores = QuestionScores(
@@ -54,14 +54,14 @@ def score_questions(answers: Answers, evidence: Evidence, usual_accuracy: float)
         n_listed(answers)[first],
         asked,
         asked - np.bincount(group, minlength=len(kinds)),
-        *accuracy_by(group, len(kinds), evidence.log_odds, usual_accuracy),
+        *accuracy_by(group, len(kinds), evidence),
         *disagreement_by(group, len(kinds), evidence.answers),
     )
     order = np.argsort(np.nan_to_num(scores.accuracy), kind="stable")
     return QuestionScores._make(column[order] for column in scores)
 
 
-def doubtful_cells(evidence: Evidence, labels: Labels, usual_accuracy: float) -> Cells:
+def doubtful_cells(evidence: Evidence, labels: Labels) -> Cells:
     answers = evidence.answers
     usable = (_kind(answers) >= 0) & (labels.confidence[answers.item] >= _KNOWN_CONFIDENCE)
     cells = answers.question[usable].astype(np.int64) * answers.n_classes + labels.label[answers.item[usable]]
@@ -75,7 +75,7 @@ def doubtful_cells(evidence: Evidence, labels: Labels, usual_accuracy: float) ->
     # People miss a listed class far more often than they see an unlisted one, so each kind has its own usual error.
     kind = listed.astype(np.int64)
     by_kind = np.bincount(kind, contradicted * count, 2) / np.maximum(np.bincount(kind, count, 2), 1)
-    usual = np.maximum(by_kind[kind], max(1 - usual_accuracy, _LEAST_USUAL_ERROR))
+    usual = np.maximum(by_kind[kind], _LEAST_USUAL_ERROR)
     beyond_chance = contradicted > usual + _STANDARD_ERRORS * np.sqrt(usual * (1 - usual) / count)
     doubtful = beyond_chance & (contradicted >= _CONTRADICTED)
     return Cells._make(column[doubtful] for column in (question, class_number, listed, yes_rate, count))

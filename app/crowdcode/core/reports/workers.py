@@ -7,7 +7,7 @@ import numpy as np
 from crowdcode.core.arrays import Bools, Floats, Ints
 from crowdcode.core.decoding import CrowdModel
 from crowdcode.core.reports.accuracy import accuracy_by
-from crowdcode.core.reports.evidence import Evidence, n_listed
+from crowdcode.core.reports.evidence import Evidence
 
 _SURELY_GUESSING = 0.9
 # She has a habit if others' answers called on her to depart from it this often, and she hardly ever did.
@@ -25,35 +25,38 @@ class WorkerScores(NamedTuple):
     always_no: Bools
     one_label: Bools
     group: Ints
-    """Of workers who copy one source, or -1."""
+    """Of workers who copy one source, or ALONE."""
 
 
-def score_workers(evidence: Evidence, model: CrowdModel, usual_accuracy: float) -> WorkerScores:
+def score_workers(evidence: Evidence, model: CrowdModel) -> WorkerScores:
     answers, direct = evidence.answers, evidence.direct
     n_workers = answers.n_workers
     guessing = np.zeros(n_workers, dtype=bool)
     for worker in np.flatnonzero(np.bincount(answers.worker) >= _FEWEST_CALLS).tolist():
         guessing[worker] = model.guessing(model.belief(worker)) > _SURELY_GUESSING
     return WorkerScores(
-        *accuracy_by(answers.worker, n_workers, evidence.log_odds, usual_accuracy),
+        *accuracy_by(answers.worker, n_workers, evidence),
         guessing=guessing,
         always_yes=_has_habit(evidence, ~direct, answers.value == 1),
         always_no=_has_habit(evidence, ~direct, answers.value == 0),
         one_label=_has_habit(evidence, direct, answers.value == _favourite_class(evidence)[answers.worker]),
-        group=np.full(n_workers, -1),
+        group=model.groups,
     )
 
 
-def reliability_shapes(evidence: Evidence, scores: WorkerScores, usual_accuracy: float) -> tuple[float, float]:
+def overall_accuracy(evidence: Evidence, scores: WorkerScores) -> float:
+    return float(scores.accuracy[evidence.answers.worker].mean())
+
+
+def reliability_shapes(evidence: Evidence, scores: WorkerScores) -> tuple[float, float]:
     """The beta distribution of reliabilities under which the planner's workers would be as often right as these.
 
     A worker of reliability r is right with chance r + (1 - r) * luck, where luck is the chance that a wrong guess
     still gives the right answer. Workers count by their answers, since that is how a task meets them.
     """
     answers = evidence.answers
-    listed, n_classes = n_listed(answers), answers.n_classes
-    unlucky = np.where(evidence.direct, 1, 2 * listed * (n_classes - listed) / (n_classes * (n_classes - 1))).mean()
-    mean = float(np.clip(1 - (1 - usual_accuracy) / unlucky, 1 / n_classes, 0.999))
+    unlucky, usual_accuracy = evidence.guess.unlucky.mean(), overall_accuracy(evidence, scores)
+    mean = float(np.clip(1 - (1 - usual_accuracy) / unlucky, 1 / answers.n_classes, 0.999))
 
     weights = np.bincount(answers.worker, minlength=answers.n_workers)
     seen = weights > 0

@@ -3,6 +3,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from crowdcode.service.dependencies import CurrentCaller, CurrentService, Id, IdempotencyKey, PublicUrl
+from crowdcode.service.fits.freshness import fresh_job
 from crowdcode.service.imports import use_cases
 from crowdcode.service.imports.schemas import FileOptions, ImportAccount, ImportedJob, NewJobOptions
 from crowdcode.service.jobs.watching import show_job
@@ -19,7 +20,9 @@ def import_answers(
 
     All of it is taken or none, it is safe to send again, and the budget does not pay for it.
     """
-    return use_cases.import_answers(service.database, caller, job_id, file, options)
+    account = use_cases.import_answers(service.database, caller, job_id, file, options)
+    fresh_job(service.database, caller, job_id)
+    return account
 
 
 @router.post("/imports", status_code=201, openapi_extra=FILE_BODY)

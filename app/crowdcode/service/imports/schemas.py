@@ -1,8 +1,8 @@
 from pydantic import BaseModel, Field
 
-from crowdcode.core.errors import InvalidInput
 from crowdcode.core.questions import Scheme
 from crowdcode.formats.answers import ReadOptions
+from crowdcode.formats.answers.options import parse_controls
 from crowdcode.service.jobs.schemas import JobReply
 from crowdcode.service.schemas import Body, Name
 
@@ -19,12 +19,9 @@ class FileOptions(Body):
     control: list[Name] = Field([], description="FIELD=ANSWER, for each MTurk field that only tests the worker.")
 
     def for_reader(self, scheme: Scheme | None) -> ReadOptions:
-        parts = [control.partition("=") for control in self.control]
-        if not all(map(all, parts)):
-            raise InvalidInput("control", "write each as FIELD=ANSWER")
         return ReadOptions(
             **self.model_dump(include={"item", "worker", "label", "question", "workflow"}),
-            controls={field: right for field, _, right in parts},
+            controls=parse_controls(self.control),
             scheme=scheme,
         )
 

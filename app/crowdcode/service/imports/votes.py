@@ -42,13 +42,13 @@ class Numbering(NamedTuple):
 
 
 def votes_by_item(file: AnswerFile, scheme: Scheme, numbering: Numbering) -> Iterator[list[StoredAnswer]]:
-    """In the job's numbers. Within a batch, missing answers come last, so that the others get the slots."""
+    """In the job's numbers. For each item, missing answers come last, so that the others get the slots."""
     given, keys = file.answers, [*_question_keys(file, scheme, numbering.classes), key_of(WHICH_CLASS)]
     rows = np.flatnonzero(given.item < file.n_items)
     item, value = numbering.items[given.item[rows]], given.value[rows]
     names_class = (given.question[rows] == DIRECT) & (value != MISSING)
     value[names_class] = numbering.classes[value[names_class]]
-    order = np.lexsort([item, value == MISSING, item // BATCH_SIZE])
+    order = np.lexsort([value == MISSING, item])
     table = np.array([item, numbering.workers[given.worker[rows]], given.question[rows], value]).T[order]
     for batch in np.split(table, np.flatnonzero(np.diff(table[:, 0] // BATCH_SIZE)) + 1):
         yield [(item, worker, keys[question], value) for item, worker, question, value in batch.tolist()]
@@ -68,14 +68,16 @@ def store_votes(db: Connection, job: Job, votes: Sequence[StoredAnswer]) -> Coun
         else:
             passed_over[{value: ALREADY_PRESENT, None: _GIVEN_OUT}.get(known[task], _DIFFERENT)] += 1
     if new:
-        shared = {"job": job.number, "answered_at": time.time()}
+        slots = _slots(db, job, numbers, new) if job.definition.code else [None] * len(new)
         rows = [
-            {**shared, "item": item, "worker": worker, "question": key, "value": value, "slot": slot}
-            for (item, worker, key, value), slot in zip(new, _slots(db, job, numbers, new), strict=True)
+            {"item": item, "worker": worker, "question": key, "value": value, "slot": slot}
+            for (item, worker, key, value), slot in zip(new, slots, strict=True)
         ]
-        db.execute(insert(answers), rows)
+        db.execute(insert(answers).values(job=job.number, answered_at=time.time()), rows)
         _count(db, job, new)
-        strategy_of(job).review(db, job, numbers)
+        # Doubts are left to the refit that follows, which knows the new workers and does not hold the lock for long.
+        if filled := sorted({vote[0] for vote, slot in zip(new, slots, strict=True) if slot is not None}):
+            strategy_of(job).review(db, job, filled)
     return passed_over
 
 
@@ -99,17 +101,19 @@ def _known_tasks(db: Connection, job: Job, numbers: Sequence[int]) -> dict[tuple
     return {(item, worker, key): value for item, worker, key, value in db.execute(union_all(*parts))}
 
 
-def _slots(db: Connection, job: Job, numbers: Sequence[int], votes: Sequence[StoredAnswer]) -> Iterator[int | None]:
+def _slots(db: Connection, job: Job, numbers: Sequence[int], votes: Sequence[StoredAnswer]) -> list[int | None]:
     """An answer to a column of a fixed job's code fills a free slot, which then need not be paid for."""
     columns = defaultdict(list)
     for slot, asked in enumerate(job.definition.code):
         columns[key_of(asked)].append(slot)
-    given = given_tasks(db, job, numbers) if columns else {}
+    given = given_tasks(db, job, numbers)
     taken = {(item, task.slot) for item, tasks in given.items() for task in tasks if not task.expired}
+    slots = []
     for item, _, key, _ in votes:
         free = next((slot for slot in columns.get(key, ()) if (item, slot) not in taken), None)
         taken.add((item, free))
-        yield free
+        slots.append(free)
+    return slots
 
 
 def _count(db: Connection, job: Job, votes: Sequence[StoredAnswer]) -> None:

@@ -4,12 +4,11 @@ import numpy as np
 from sqlalchemy import Connection, case, func, select
 
 from crowdcode.core.answers import Answers
-from crowdcode.core.decoding import NO_LABEL, Fit
-from crowdcode.core.reports.accuracy import overall_accuracy
+from crowdcode.core.decoding import ALONE, NO_LABEL, Fit
 from crowdcode.core.reports.evidence import Evidence
 from crowdcode.core.reports.items import confused_pairs, doubtful_items
 from crowdcode.core.reports.questions import QuestionScores, doubtful_cells, score_questions
-from crowdcode.core.reports.workers import WorkerScores, reliability_shapes, score_workers
+from crowdcode.core.reports.workers import WorkerScores, overall_accuracy, reliability_shapes, score_workers
 from crowdcode.service.answers.tables import answers as stored
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.plans.schemas import CrowdBody
@@ -35,15 +34,13 @@ def compile_report(answers: Answers, fit: Fit, by_manager: dict[int, int], pace:
     labels, classes = fit.labels, answers.classes
     evidence = Evidence.of(answers, fit.model)
     is_measured = len(evidence.backing) > 0
-    accuracy = overall_accuracy(evidence.log_odds) if is_measured else 0.5
-    workers = score_workers(evidence, fit.model, accuracy)
-    questions = score_questions(answers, evidence, accuracy)
+    workers, questions = score_workers(evidence, fit.model), score_questions(answers, evidence)
     label = labels.label.copy()
     label[list(by_manager)] = list(by_manager.values())
     counts = np.bincount(label[label != NO_LABEL], minlength=len(classes)).tolist()
     summary = JobReport(
         answers=len(answers.item),
-        accuracy=accuracy if is_measured else None,
+        accuracy=overall_accuracy(evidence, workers) if is_measured else None,
         agreement=agreement(questions, slice(None)),
         class_counts=[ClassCount(name=name, items=count) for name, count in zip(classes, counts, strict=True)],
         unlabelled=answers.n_items - sum(counts),
@@ -51,10 +48,10 @@ def compile_report(answers: Answers, fit: Fit, by_manager: dict[int, int], pace:
             ConfusedPair(classes=(classes[one], classes[other]), items=count)
             for one, other, count in confused_pairs(answers, fit.model, labels, _CONFUSED_PAIRS)
         ],
-        groups=len(np.unique(workers.group[workers.group >= 0])),
-        crowd=_crowd(answers, evidence, workers, accuracy) if is_measured else None,
+        groups=len(np.unique(workers.group[workers.group != ALONE])),
+        crowd=_crowd(answers, evidence, workers) if is_measured else None,
     )
-    return packed(summary, workers, pace, questions, doubtful_cells(evidence, labels, accuracy), doubtful_items(labels))
+    return packed(summary, workers, pace, questions, doubtful_cells(evidence, labels), doubtful_items(labels))
 
 
 def agreement(questions: QuestionScores, rows: int | slice) -> Agreement:
@@ -66,6 +63,6 @@ def agreement(questions: QuestionScores, rows: int | slice) -> Agreement:
     )
 
 
-def _crowd(answers: Answers, evidence: Evidence, workers: WorkerScores, accuracy: float) -> CrowdBody:
-    alpha, beta = (max(round(shape, 3), 0.001) for shape in reliability_shapes(evidence, workers, accuracy))
+def _crowd(answers: Answers, evidence: Evidence, workers: WorkerScores) -> CrowdBody:
+    alpha, beta = (max(round(shape, 3), 0.001) for shape in reliability_shapes(evidence, workers))
     return CrowdBody(beta=(alpha, beta), missing=1 - len(evidence.backing) / len(answers.item))

@@ -51,13 +51,9 @@ def tell_story(database: Database, caller: Caller, job_id: str, item_id: str) ->
 
 
 def _candidates(job: Job, posterior: Floats) -> list[Candidate]:
-    """An audit corrects the leader's doubt, which the others then share as they did before."""
-    order = np.argsort(-posterior, kind="stable")
-    rivals = posterior[order[1:]] + 1e-300
-    doubt = float(calibration_of(job).doubt(np.array(1 - posterior[order[0]])))
-    chances = [1 - doubt, *(doubt * rivals[: _CANDIDATES - 1] / rivals.sum())]
-    classes = job.definition.scheme.classes
-    return [Candidate(label=classes[n], probability=chance) for n, chance in zip(order, chances, strict=False)]
+    chances, classes = calibration_of(job).posterior(posterior), job.definition.scheme.classes
+    likeliest = np.argsort(-posterior, kind="stable")[:_CANDIDATES]
+    return [Candidate(label=classes[number], probability=chances[number]) for number in likeliest]
 
 
 def _step(job: Job, row: Row[*tuple[Any, ...]], label: str | None, leader: Candidate | None) -> Step:

@@ -6,6 +6,7 @@ from typing import get_args
 import numpy as np
 from sqlalchemy import Connection, select
 
+from crowdcode.core.decoding import ALONE
 from crowdcode.core.reports.workers import WorkerScores
 from crowdcode.service.database import Database
 from crowdcode.service.jobs.job import Job
@@ -54,5 +55,5 @@ def describe_workers(db: Connection, job: Job, numbers: Sequence[int]) -> list[W
             report.accuracy = float(scores.accuracy[number])
             report.accuracy_interval = (float(scores.low[number]), float(scores.high[number]))
             report.flags = [flag for flag in get_args(Flag) if getattr(scores, flag)[number]]
-            report.group = int(scores.group[number]) if scores.group[number] >= 0 else None
+            report.group = int(scores.group[number]) if scores.group[number] != ALONE else None
     return [reports[number] for number in numbers]
