@@ -279,6 +279,20 @@ def test_an_upload_never_runs_as_a_page(api, new_page):
     assert headers["x-content-type-options"] == "nosniff"
 
 
+def test_a_consent_text_added_midway_is_shown_and_can_be_declined(api, new_page):
+    job = api.create_job(20)
+    page = begin(new_page(), invitation(api, job))
+    api.change(job, consent="A new text.")
+    answer(page, by_keyboard(page), 1)
+    page.keyboard.press("c")
+
+    expect(page.get_by_text("A new text.")).to_be_visible()
+    page.get_by_role("button", name="I do not agree").click()
+
+    expect(page.locator("#saved")).to_contain_text("2 answers")
+    assert (visits_of(api, job)[0]["consented_at"], api.show(job)["leased_tasks"]) == (None, 0)
+
+
 def test_a_waiting_worker_goes_on_by_herself_when_the_job_resumes(api, new_page):
     job = api.create_job()
     page = begin(new_page(), job["worker_url"])

@@ -2,14 +2,19 @@
 
 import ssl
 import time
+from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cache
 from importlib.metadata import version
 from typing import get_args
 
 import httpx
-from fastapi import Response
+from anyio import CapacityLimiter
+from anyio.to_thread import run_sync
+from fastapi import Request, Response
+from fastapi.responses import PlainTextResponse, RedirectResponse
 
+from crowdcode.service.context import Service
 from crowdcode.service.media.schemas import MAX_MEDIA_BYTES, MEDIA_HEADERS, MediaType
 from crowdcode.service.outbound import Guard
 
@@ -18,8 +23,25 @@ _MOST_REDIRECTS = 5
 _FAULTS = (httpx.HTTPError, httpx.InvalidURL, UnicodeError, OverflowError)
 _UNTYPED = "application/octet-stream"
 
+# Threads of their own, so that a slow host cannot take those that answers need.
+_threads = CapacityLimiter(32)
 
-def relay(guard: Guard, url: str, wanted_range: str) -> Response | None:
+
+async def show_outside(service: Service, request: Request, find_url: Callable[[], str]) -> Response:
+    """The file at the URL that `find_url`, which may block, returns. Failing that, a redirect to it."""
+
+    def fetch() -> Response:
+        url = find_url()
+        if relayed := _relay(Guard(service.settings.allow_private_addresses), url, request.headers.get("Range", "")):
+            return relayed
+        if request.headers.get("Sec-Fetch-Dest") == "document":  # It would put the file's name in the address bar.
+            return PlainTextResponse("This is shown only on the question's page.", 403)
+        return RedirectResponse(url, headers={"Referrer-Policy": "no-referrer", "Cache-Control": "no-store"})
+
+    return await run_sync(fetch, limiter=_threads)
+
+
+def _relay(guard: Guard, url: str, wanted_range: str) -> Response | None:
     """None if the service may not or cannot fetch it, which the worker's browser still might."""
     headers = {"User-Agent": f"crowdcode/{version('crowdcode')}", "Accept-Encoding": "identity"}
     if wanted_range.isascii() and wanted_range:

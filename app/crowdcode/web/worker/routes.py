@@ -2,10 +2,8 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import urlsplit
 
-from anyio import CapacityLimiter
-from anyio.to_thread import run_sync
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
+from fastapi.responses import FileResponse, HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from crowdcode.core.errors import InvalidInput
@@ -14,9 +12,8 @@ from crowdcode.service.errors import NotFound
 from crowdcode.service.jobs.store import read_job
 from crowdcode.service.keys.callers import ADMIN
 from crowdcode.service.links.store import link_at
-from crowdcode.service.outbound import Guard
 from crowdcode.service.pay.terms import pay_notice
-from crowdcode.web.worker.relay import relay
+from crowdcode.web.worker.relay import show_outside
 from crowdcode.web.worker.schemas import TurnReply, TurnRequest
 from crowdcode.web.worker.tasks import Kind, sample_task, unmasked_url
 from crowdcode.web.worker.turns import take_turn
@@ -24,8 +21,6 @@ from crowdcode.web.worker.turns import take_turn
 router = APIRouter(prefix="/work", include_in_schema=False)
 
 _ASSETS = Path(__file__).parent / "assets"
-# Threads of their own, so that a slow host cannot take those that answers need.
-_relays = CapacityLimiter(32)
 _templates = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
 )
@@ -83,17 +78,12 @@ def answer_turn(service: CurrentService, request: Request, token: Id, body: Turn
 async def show_outside_media(
     service: CurrentService, request: Request, token: Id, kind: Kind, assignment_id: Id, task_id: Id
 ) -> Response:
-    def fetch() -> Response:
+    def find_url() -> str:
         _, link = link_at(service.database, token)
         with service.database.read() as db:
-            url = unmasked_url(db, link, assignment_id, task_id, kind)
-        if relayed := relay(Guard(service.settings.allow_private_addresses), url, request.headers.get("Range", "")):
-            return relayed
-        if request.headers.get("Sec-Fetch-Dest") == "document":  # It would put the file's name in the address bar.
-            return _page("fault.html", 403, title="Not here", message="This is shown only on the question's page.")
-        return RedirectResponse(url, headers=_PRIVATE)
+            return unmasked_url(db, link, assignment_id, task_id, kind)
 
-    return await run_sync(fetch, limiter=_relays)
+    return await show_outside(service, request, find_url)
 
 
 def _page(template: str, status: int, submit_url: str | None = None, **context: object) -> HTMLResponse:

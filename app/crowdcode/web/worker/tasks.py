@@ -38,7 +38,7 @@ def page_tasks(db: Connection, job: Job, link: Link, assignment: Assignment, wan
                 audio_url=_masked(task.item.audio_url, link, place, "audio"),
                 question=task.question.text,
                 hint=task.question.hint,
-                example_urls=media.resolve_examples(db, job, task.question.example_urls),
+                example_urls=task.question.example_urls,
             )
 
 
