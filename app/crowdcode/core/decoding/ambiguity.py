@@ -1,8 +1,11 @@
 """Why answers that agree prove less than they seem to: people share their mistakes.
 
 A share of the items are torn between two classes. Of the people who read such an item with care, a quarter, a half or
-three quarters see the first class and the rest the second, and the true class is like one more such reading. However
-many answers a torn item gets, its doubt stays. The share is learned, and is zero unless the answers show it.
+three quarters see the first class and the rest the second. The share is learned, and is zero unless the answers show it.
+
+No answer shows the items on which the whole crowd is wrong. One assumption stands in for them: where mistakes are
+shared, the true class is like one more careful reading. It falls on each side of a torn item as often as the readers do,
+and on a class's look-alikes as often as the crowd picks them beyond what carelessness explains.
 """
 
 from collections.abc import Sequence
@@ -13,67 +16,99 @@ import numpy as np
 from scipy.special import expit
 
 from crowdcode.core.arrays import Floats
+from crowdcode.core.decoding.confusion import MOST_CLASSES
 from crowdcode.core.decoding.labels import are_best
-from crowdcode.core.decoding.probability import log_total, logit, row_max, softmax
+from crowdcode.core.decoding.probability import log_total, logit, row_max, row_sum, softmax
 from crowdcode.core.decoding.reading import Reading
 
 _LEANINGS = (0.25, 0.5, 0.75)
-_SHARES = np.geomspace(0.005, 0.6, 24)
-_SHARPENINGS = (1, 1.05, 1.1, 1.17, 1.25, 1.35, 1.5)
+_SHARES = np.geomspace(0.005, 0.6, 32)
+_SHARPENINGS = (1, 1.04, 1.09, 1.15, 1.22, 1.3, 1.4, 1.5)
 _FEWEST_LAPSES = 0.1
-_PROOF = 4.0
-"""The gain in log-likelihood that shows torn items; an independent crowd reaches it in under 1% of jobs."""
-
+_PROOF = 3.0
+"""The gain in log-likelihood that shows torn items."""
+LOG=[]
 
 @dataclass(frozen=True)
 class Ambiguity:
     torn: float
     sharpening: float
-    """Skills are measured on all items. On the clear ones they are this many times as high."""
+    """Workers are measured on all items. On the clear ones they tell the classes apart this many times as well."""
+
+    look_alikes: Floats
+    """The chance of each true class (columns) for an item that the crowd's direct labels put in another (rows)."""
 
     @classmethod
     def none(cls) -> Self:
-        return cls(0.0, 1.0)
+        return cls(0.0, 1.0, np.zeros((0, 0)))
 
     @classmethod
-    def learn(cls, readings: Sequence[Reading]) -> Self:
-        """The most likely share and sharpening."""
-        best, best_evidence, without = cls.none(), -np.inf, -np.inf
+    def learn(cls, readings: Sequence[Reading], shares: Floats) -> Self:
+        """The most likely share of torn items, and sharpening."""
+        likelihoods = [reading.likelihood() for reading in readings]
+        best, best_evidence, without = (0.0, 1.0), -np.inf, -np.inf
         for sharpening in _SHARPENINGS if readings else ():
-            cases = [_Cases(reading, sharpening) for reading in readings]
+            cases = [
+                _Cases(reading, _sharpen(likelihood, shares, sharpening))
+                for reading, likelihood in zip(readings, likelihoods, strict=True)
+            ]
             clear = sum(float(case.clear.sum()) for case in cases)
             ratio = np.exp(np.concatenate([case.log_ratio for case in cases]).clip(max=200))
             evidence = clear + np.log1p(np.outer(_SHARES, ratio - 1)).sum(axis=1)
             without = max(without, clear)
             if evidence.max() <= best_evidence:
                 break
-            best, best_evidence = cls(float(_SHARES[evidence.argmax()]), sharpening), evidence.max()
-        return best if best_evidence > without + _PROOF else cls.none()
+            best, best_evidence = (float(_SHARES[evidence.argmax()]), sharpening), evidence.max()
+        LOG.append(best_evidence-without)
+        return cls(*best, _look_alikes(readings)) if best_evidence > without + _PROOF else cls.none()
 
-    def posterior(self, reading: Reading) -> Floats:
-        """The reading's posterior, with the doubt that torn items add. The likeliest class stays the same."""
+    def posterior(self, reading: Reading, shares: Floats) -> Floats:
+        """The reading's posterior, with the doubt that shared mistakes add. The likeliest class stays the same."""
         if not self.torn:
             return reading.posterior
-        cases = _Cases(reading, self.sharpening)
+        page, best = reading.page, are_best(reading.scores)
+        cases = _Cases(reading, _sharpen(reading.likelihood(), shares, self.sharpening))
+        if_clear = reading.posterior
+        if len(self.look_alikes):
+            labelled = np.bincount(page.item, page.direct, page.n_items) > 0
+            astray = (if_clear * labelled[:, None]) @ self.look_alikes
+            if_clear = if_clear * (1 - labelled[:, None] * row_sum(self.look_alikes)) + astray
         torn = expit(cases.log_ratio + logit(np.array(self.torn)))[:, None]
-        posterior = (1 - torn) * reading.posterior + torn * cases.posterior_if_torn()
-        best = are_best(reading.scores)
-        among_tied = posterior.mean(axis=1, keepdims=True, where=best)
-        return np.where(best, among_tied, posterior)
+        posterior = (1 - torn) * if_clear + torn * cases.posterior_if_torn()
+        ceiling = posterior.mean(axis=1, keepdims=True, where=best)
+        posterior = np.where(best, ceiling, np.minimum(posterior, ceiling))
+        return np.where(cases.known[:, None], reading.posterior, posterior / row_sum(posterior)[:, None])
+
+
+def _sharpen(likelihood: Floats, shares: Floats, sharpening: float) -> Floats:
+    """Stretch each statement's likelihoods, and leave its overall probability as it is."""
+    overall = (likelihood @ shares.astype(np.float32))[:, None]
+    sharp = np.maximum(sharpening * likelihood - (sharpening - 1) * overall, _FEWEST_LAPSES * likelihood)
+    sharp /= (sharp @ shares.astype(np.float32))[:, None]
+    return sharp
+
+
+def _look_alikes(readings: Sequence[Reading]) -> Floats:
+    n_classes = readings[0].page.n_classes
+    if n_classes > MOST_CLASSES or not any(reading.page.direct.any() for reading in readings):
+        return np.zeros((0, 0))
+    counts = np.zeros((n_classes, n_classes))
+    for reading in readings:
+        page = reading.page
+        counts += reading.posterior.T @ page.by_key(page.value * page.direct, n_classes, page.direct * 1.0)
+    wrong = counts * (1 - np.eye(n_classes))
+    careless = wrong.sum(axis=1, keepdims=True) / (n_classes - 1)
+    beyond_noise = wrong - careless - np.sqrt(wrong)
+    return np.asarray(beyond_noise.clip(min=0) / (counts.sum(axis=1, keepdims=True) + 1))
 
 
 class _Cases:
     """Each item's log-likelihood if it is clear, and if it is torn between its likeliest class and each other one."""
 
-    def __init__(self, reading: Reading, sharpening: float) -> None:
+    def __init__(self, reading: Reading, likelihood: Floats) -> None:
         page = reading.page
         self._reading = reading
         self._items, self._first = np.arange(page.n_items), reading.scores.argmax(axis=1)
-        skill = np.minimum(reading.skill * sharpening, 1 - _FEWEST_LAPSES * (1 - reading.skill))
-        fewer_lapses = (1 - skill) / (1 - reading.skill)
-        more_hits = (skill + reading.lapse * fewer_lapses) / (reading.skill + reading.lapse)
-        likelihood = reading.likelihood()
-        likelihood *= np.where(page.agrees(), *np.array([more_hits, fewer_lapses], np.float32)[:, :, None])
         self.clear = log_total(reading.log_prior + page.sum_by_item(np.log(likelihood)))
 
         prior = np.exp(reading.log_prior)
@@ -89,8 +124,8 @@ class _Cases:
         # Pairs without the likeliest class matter only while little is known, when they are as likely as ever.
         elsewhere = np.log(np.maximum(1 - 2 * row_max(reading.posterior), 1e-300))
         self._cases = np.column_stack([*pairs, elsewhere])
-        self._known = of_first >= 1 - 1e-12
-        self.log_ratio = np.where(self._known[:, 0], 0, log_total(self._cases))
+        self.known = of_first[:, 0] >= 1 - 1e-12
+        self.log_ratio = np.where(self.known, 0, log_total(self._cases))
 
     def posterior_if_torn(self) -> Floats:
         cases = softmax(self._cases)
@@ -98,4 +133,4 @@ class _Cases:
         to_first = np.maximum(_LEANINGS, 0.5)
         posterior = (1 - to_first) @ pairs + cases[:, -1:] * self._reading.posterior
         posterior[self._items, self._first] += pairs.sum(axis=2) @ to_first
-        return np.where(self._known, self._reading.posterior, posterior)
+        return np.asarray(posterior)

@@ -18,7 +18,7 @@ from crowdcode.core.decoding.pages import Page
 from crowdcode.core.decoding.probability import POOLED, pool, prior_strength
 from crowdcode.core.decoding.reading import Detail, Reading
 
-_MOST_CLASSES = 512
+MOST_CLASSES = 512
 _MOST_CELLS = 1 << 22
 _CELLS_PER_ANSWER = 16
 _SCALING_ROUNDS = 4
@@ -56,7 +56,7 @@ class ConfusionCounts:
 
     def __init__(self, n_labels: Ints, n_classes: int) -> None:
         """`n_labels` is how many direct labels each voice has given."""
-        self._wanted = n_classes <= _MOST_CLASSES and n_labels.any()
+        self._wanted = n_classes <= MOST_CLASSES and n_labels.any()
         too_few = np.sort(n_labels)[::-1][_MOST_CELLS // n_classes**2 :].max(initial=0)
         busy = (n_labels > too_few) & (n_labels * _CELLS_PER_ANSWER >= n_classes**2)
         self.slots = busy.cumsum() * busy

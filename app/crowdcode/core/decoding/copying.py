@@ -43,22 +43,20 @@ class Search:
         """The groups that the answers prove: those `known` that still stand, brought up to date, and any new ones."""
         found: list[Bools] = []
         taken = np.zeros(self._n_voices, dtype=bool)
-        for number, members in enumerate(known):
-            elsewhere = np.any([taken, *known[number + 1 :]], axis=0)
-            if (group := self._refine(members & ~elsewhere, elsewhere)) is not None:
-                found.append(group)
-                taken |= group
-        for seed in (self._seeming_experts, self._sharing_mistakes):
-            while len(found) < _MOST_GROUPS and (group := self._refine(seed(taken), taken)) is not None:
-                found.append(group)
-                taken |= group
+        while len(found) < _MOST_GROUPS:
+            seeds = [*(members & ~taken for members in known), self._seeming_experts(taken), self._erring_alike(taken)]
+            if not (standing := [group for seed in seeds if (group := self._refine(seed, taken))]):
+                break
+            # To copiers who hold the majority, the real experts look like a group. The copiers agree better.
+            found.append(max(standing, key=lambda group: (group.fidelity, -group.members.sum())).members)
+            taken |= found[-1]
         return found
 
     def _seeming_experts(self, taken: Bools) -> Bools:
         skill = self._by_voice([reading.skill for reading in self._readings]) / np.maximum(self._n_answers, 1)
         return np.asarray((skill > _EXPERT) & ~taken)
 
-    def _sharing_mistakes(self, taken: Bools) -> Bools:
+    def _erring_alike(self, taken: Bools) -> Bools:
         """Those who load on the first principal component of the mistakes that workers make together."""
         mistakes = [_Mistakes(reading) for reading in self._readings]
         scale = ~taken / np.sqrt(self._by_voice([each.own for each in mistakes]) + 1)
@@ -68,7 +66,7 @@ class Search:
             loading = shared.clip(min=0) / max(shared.max(), 1e-9) + loading / 4
         return np.asarray((loading > loading.max() / 3) & ~taken)
 
-    def _refine(self, members: Bools, taken: Bools) -> Bools | None:
+    def _refine(self, members: Bools, taken: Bools) -> "_Trial | None":
         """Let workers join and leave until the group is steady, and return it if it then stands."""
         for turn in range(_MOST_ROUNDS):
             if members.sum() < 2:
@@ -86,7 +84,7 @@ class Search:
         naming = self._sampled * members.sum() * (1 - np.log(share))
         is_proven = min(trial.fallible, trial.gain - naming, log_odds[members].sum() / 2) > _PROOF
         own_mistakes = min((1 - trial.skill) / _SHARED_PER_OWN_MISTAKE, _MOST_OWN_MISTAKES)
-        return members if is_proven and 1 - trial.fidelity <= own_mistakes else None
+        return trial if is_proven and 1 - trial.fidelity <= own_mistakes else None
 
     def _try(self, members: Bools, taken: Bools) -> "_Trial":
         sides = [_Sides(reading, members, taken) for reading in self._readings]
@@ -101,7 +99,8 @@ class Search:
         alone = np.log(np.outer(_FIDELITIES * skill, by_truth - chance) + chance).sum(axis=1)
         # Each agreement is counted from both ends.
         gain = float(copying.max() - alone.max()) / 2
-        return _Trial(skill, float(_FIDELITIES[copying.argmax()]), evidence.max() - evidence[-1], gain, backings)
+        fidelity = float(_FIDELITIES[copying.argmax()])
+        return _Trial(members, skill, fidelity, evidence.max() - evidence[-1], gain, backings)
 
     def _log_odds_of_copying(self, trial: "_Trial") -> Floats:
         copying, alone = [], np.zeros((self._n_voices, len(self._type_prior)))
@@ -136,6 +135,7 @@ class Search:
 
 @dataclass(frozen=True)
 class _Trial:
+    members: Bools
     skill: float
     fidelity: float
     fallible: float

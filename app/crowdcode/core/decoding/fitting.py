@@ -54,7 +54,7 @@ def fit(answers: Answers, start: CrowdModel | None = None) -> Fit:
             break
         sheet = regrouped.sheet(answers)
         model = _learn(regrouped, sheet, _COLD_ROUNDS)
-    model = replace(model, ambiguity=Ambiguity.learn(readings))
+    model = replace(model, ambiguity=Ambiguity.learn(readings, model.shares))
     return Fit(model.label_readings(answers, iter(readings) if sampled is sheet else model.readings(sheet)), model)
 
 

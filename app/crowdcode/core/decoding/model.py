@@ -109,7 +109,7 @@ class CrowdModel:
         """Class probabilities, a row per item. `beliefs` replace what the fit knows of those workers."""
         posterior = np.empty((answers.n_items, answers.n_classes))
         for reading in self.readings(self.sheet(answers), beliefs):
-            posterior[reading.page.items] = self.ambiguity.posterior(reading)
+            posterior[reading.page.items] = self.ambiguity.posterior(reading, self.shares)
         return posterior
 
     def label(self, answers: Answers, beliefs: Beliefs | None = None) -> Labels:
@@ -174,7 +174,8 @@ class CrowdModel:
         return map(Reader(self, sheet, beliefs).read_fairly, sheet)
 
     def label_readings(self, answers: Answers, readings: Iterator[Reading]) -> Labels:
-        return choose_labels(answers, ((r.page.items, r.scores, self.ambiguity.posterior(r)) for r in readings))
+        pages = ((each.page.items, each.scores, self.ambiguity.posterior(each, self.shares)) for each in readings)
+        return choose_labels(answers, pages)
 
     def _voice_of(self, workers: Ints) -> Ints:
         if not len(self.spokesmen):
