@@ -19,7 +19,7 @@ from crowdcode.core.decoding.copying import Search
 from crowdcode.core.decoding.difficulty import DifficultyCounts
 from crowdcode.core.decoding.labels import Labels
 from crowdcode.core.decoding.model import ALONE, CrowdModel, Reader, by_worker
-from crowdcode.core.decoding.probability import pool, prior_strength
+from crowdcode.core.decoding.probability import POOLED, pool, prior_strength
 from crowdcode.core.decoding.reading import Reading
 from crowdcode.core.decoding.voices import Sheet
 from crowdcode.core.decoding.workers import N_TYPES, TRAITS, evidence_of, learn_type_prior
@@ -109,7 +109,6 @@ class _Counts:
     def learn(self, model: CrowdModel, n_statements: Ints) -> CrowdModel:
         answers = self._sheet.answers
         initial = CrowdModel.initial(answers.n_classes, answers.shares)
-        strength = max(prior_strength(self._classes, initial.shares), answers.n_classes)
         evidence = self._evidence - self._evidence.max(axis=1, keepdims=True)
         workers, voice = self._sheet.workers, self._sheet.voice_of_worker
 
@@ -120,7 +119,7 @@ class _Counts:
 
         model = replace(
             model,
-            shares=pool(self._classes, initial.shares, strength),
+            shares=_learn_shares(self._classes, initial.shares),
             trust=(self._trusted + _PRIOR_ITEMS * initial.trust) / (self._with_prior + _PRIOR_ITEMS),
             type_prior=learn_type_prior(evidence[n_statements > 0], model.type_prior, initial.type_prior),
             evidence=for_workers(evidence.astype(np.float32)),
@@ -130,6 +129,15 @@ class _Counts:
         )
         skills = model.types(evidence) @ TRAITS[:, 0]
         return replace(model, confusion=self._confusion.learn(for_workers(self._confusion.slots), skills))
+
+
+def _learn_shares(counts: Floats, expected: Floats) -> Floats:
+    """A slight departure from the expected shares is as likely to be the crowd's bias, which it would then reinforce.
+    So a departure is believed only if a small job would have shown it."""
+    small_job = counts * min(1, (100 + 10 * len(counts)) / max(counts.sum(), 1))
+    if prior_strength(small_job, expected) == POOLED:
+        return expected
+    return pool(counts, expected, max(prior_strength(counts, expected), len(counts)))
 
 
 def _sample(sheet: Sheet) -> Answers:
