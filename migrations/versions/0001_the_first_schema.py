@@ -522,6 +522,7 @@ def upgrade() -> None:
         sa.Column("assignment", sa.BigInteger(), autoincrement=False, nullable=False),
         sa.Column("visit", sa.BigInteger(), nullable=False),
         sa.Column("borrower", sa.Text(), nullable=True),
+        sa.Column("closed", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(
             ["assignment"], ["assignments.number"], name=op.f("fk_visit_assignments_assignment"), ondelete="CASCADE"
         ),

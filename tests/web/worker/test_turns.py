@@ -140,6 +140,20 @@ def test_one_person_can_finish_a_job_after_letting_her_tasks_lapse(api, pass_tim
 
 
 @on_sqlite
+def test_tasks_cannot_be_saved_up_and_answered_late_past_the_budget(api):
+    job = api.create_job(100, budget=12)
+    visitor, hoard = invited(api, job), []
+    for _ in range(8):
+        hoard += visitor.start().tasks
+        visitor.turn("leave")
+
+    for task in reversed(hoard):
+        visitor.answer([task])
+
+    assert (len(hoard), api.show(job)["spent"]) == (96, 36)
+
+
+@on_sqlite
 def test_finishing_frees_her_tasks_and_she_can_come_back(api):
     job = api.create_job(30)
     visitor = invited(api, job).start()

@@ -1,4 +1,16 @@
-from sqlalchemy import JSON, BigInteger, Column, Double, ForeignKey, Index, Integer, Table, Text, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 from crowdcode.service.database import Serial, metadata
 from crowdcode.service.jobs.tables import job_column
@@ -64,5 +76,6 @@ visit_assignments = Table(
     ),
     Column("visit", BigInteger, nullable=False, index=True),
     Column("borrower", Text),  # for a newcomer's assignment, the network that she is on: see `newcomers`
+    Column("closed", Boolean, nullable=False, default=False),  # takes no more late answers: see `lapses`
     Index(None, "borrower", "assignment"),
 )

@@ -17,7 +17,7 @@ from crowdcode.service.assignments.store import Assignment, take_back, take_back
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import settle_status
 from crowdcode.service.links import newcomers
-from crowdcode.service.links.lapses import forget_lapses, superseded
+from crowdcode.service.links.lapses import close_old_lapses, forget_lapses, superseded
 from crowdcode.service.links.namesakes import namesakes_of, sparing_repeats
 from crowdcode.service.links.store import Link
 from crowdcode.service.links.visits import Visit, add_assignment, assignment_of, held_in, save_visit
@@ -170,6 +170,7 @@ class Turn:
             outcome = lease(self.db, self.job, self.worker, size, seconds, ahead=True)
         if isinstance(outcome, Assignment):
             add_assignment(self.db, self.visit, outcome, borrower)
+            close_old_lapses(self.db, self.job, self.worker)
         return outcome
 
     def _extend_loans(self) -> None:
