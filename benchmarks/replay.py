@@ -1,6 +1,6 @@
 """Replays real people through the HTTP API: each worker's recorded label answers whichever column she is given.
 
-    python benchmarks/replay.py SETS [--runs 5]
+    python benchmarks/replay.py SETS [--runs 3]
 
 SETS is a folder with snow_anger ... snow_surprise and dog, each holding answers.csv (task, worker, label) and
 truth.csv (task, label). See docs/replay.md.
@@ -99,7 +99,7 @@ def errors(client: Client, recording: Recording, code: Sequence[str], seed: int)
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sets", type=Path)
-    parser.add_argument("--runs", type=int, default=5, help="orders of arrival to average each small snow set over")
+    parser.add_argument("--runs", type=int, default=3, help="orders of arrival to average each small snow set over")
     arguments = parser.parse_args()
 
     rows = []

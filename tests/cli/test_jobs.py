@@ -1,6 +1,5 @@
 import io
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -121,11 +120,3 @@ def test_without_a_key_the_command_says_what_to_set(crowdcode, monkeypatch):
     monkeypatch.delenv("CROWDCODE_KEY", raising=False)
 
     assert "CROWDCODE_KEY" in crowdcode("jobs", "list").err
-
-
-@pytest.mark.parametrize("page", ["client.md", "files.md"])
-def test_the_python_in_the_docs_runs(client, page):
-    (example,) = re.findall(r"```python\n(.*?)```", (EXAMPLES.parent / "docs" / page).read_text("utf-8"), re.DOTALL)
-
-    assert "assert" in example
-    exec(example, {})

@@ -98,6 +98,9 @@ def test_links_and_pay(client):
 
     assert [listed.id for listed in client.links(job.id) if listed.revoked_at] == [link.id]
     assert [(row.worker, row.earned) for row in client.ledger(job.id)] == [("bo", Decimal("0.03"))]
+    with pytest.raises(Conflict):
+        client.delete_job(job.id)
+    client.delete_job(job.id, force=True)
 
 
 def test_each_refusal_has_its_exception(local, client):

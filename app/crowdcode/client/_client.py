@@ -79,9 +79,9 @@ class Client(Session):
         """End the job for good. Its answers and results stay."""
         return Job.read(self.request("POST", _job(job_id, "cancel"), repeat="safe"))
 
-    def delete_job(self, job_id: str) -> None:
-        """Delete the job with its items and answers. This cannot be undone."""
-        self.request("DELETE", _job(job_id))
+    def delete_job(self, job_id: str, *, force: bool = False) -> None:
+        """Delete the job with its items and answers, for good. Unpaid workers or open HITs stop it, unless `force`."""
+        self.request("DELETE", _job(job_id), params={"force": force or None})
 
     def questions(self, job_id: str) -> list[Question]:
         """The job's own questions: none if the service composes them."""

@@ -163,13 +163,17 @@ def cancel(job_id: JobId, confirmed: Confirmed = False) -> None:
 
 
 @app.command()
-def delete(job_id: JobId, confirmed: Confirmed = False) -> None:
+def delete(
+    job_id: JobId,
+    confirmed: Confirmed = False,
+    force: Annotated[bool, typer.Option("--force", help="Even if workers are unpaid, or HITs are out.")] = False,
+) -> None:
     """Delete a job with its items and answers."""
     with connect() as client:
         if not confirmed:
             job = client.job(job_id)
             typer.confirm(f"Delete {job.name!r} and its {job.answers:,} answers for good?", abort=True)
-        client.delete_job(job_id)
+        client.delete_job(job_id, force=force)
     typer.echo(f"Deleted {job_id}.")
 
 
