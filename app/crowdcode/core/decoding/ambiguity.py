@@ -24,10 +24,11 @@ from crowdcode.core.decoding.reading import Reading
 _LEANINGS = (0.25, 0.5, 0.75)
 _SHARES = np.geomspace(0.005, 0.6, 32)
 _SHARPENINGS = (1, 1.04, 1.09, 1.15, 1.22, 1.3, 1.4, 1.5)
+_RESCALINGS = (1, 0.99, 1.01, 0.98, 1.02, 0.96, 1.04, 0.93, 1.08)
 _FEWEST_LAPSES = 0.1
 _PROOF = 3.0
 """The gain in log-likelihood that shows torn items."""
-LOG=[]
+
 
 @dataclass(frozen=True)
 class Ambiguity:
@@ -45,22 +46,22 @@ class Ambiguity:
     @classmethod
     def learn(cls, readings: Sequence[Reading], shares: Floats) -> Self:
         """The most likely share of torn items, and sharpening."""
-        likelihoods = [reading.likelihood() for reading in readings]
-        best, best_evidence, without = (0.0, 1.0), -np.inf, -np.inf
+        likelihoods = [(reading, reading.likelihood()) for reading in readings]
+        best, best_evidence = (0.0, 1.0), -np.inf
         for sharpening in _SHARPENINGS if readings else ():
-            cases = [
-                _Cases(reading, _sharpen(likelihood, shares, sharpening))
-                for reading, likelihood in zip(readings, likelihoods, strict=True)
-            ]
-            clear = sum(float(case.clear.sum()) for case in cases)
+            cases = [_Cases(reading, _sharpen(likelihood, shares, sharpening)) for reading, likelihood in likelihoods]
             ratio = np.exp(np.concatenate([case.log_ratio for case in cases]).clip(max=200))
-            evidence = clear + np.log1p(np.outer(_SHARES, ratio - 1)).sum(axis=1)
-            without = max(without, clear)
+            evidence = sum(case.clear.sum() for case in cases) + np.log1p(np.outer(_SHARES, ratio - 1)).sum(axis=1)
             if evidence.max() <= best_evidence:
                 break
             best, best_evidence = (float(_SHARES[evidence.argmax()]), sharpening), evidence.max()
-        LOG.append(best_evidence-without)
-        return cls(*best, _look_alikes(readings)) if best_evidence > without + _PROOF else cls.none()
+
+        # Workers who are a little overrated must not pass for torn items, so a crowd without any may be rescaled too.
+        for sharpening in _RESCALINGS:
+            clear = (_if_clear(reading, _sharpen(each, shares, sharpening)) for reading, each in likelihoods)
+            if sum(items.sum() for items in clear) + _PROOF > best_evidence:
+                return cls.none()
+        return cls(*best, _look_alikes(readings))
 
     def posterior(self, reading: Reading, shares: Floats) -> Floats:
         """The reading's posterior, with the doubt that shared mistakes add. The likeliest class stays the same."""
@@ -88,6 +89,10 @@ def _sharpen(likelihood: Floats, shares: Floats, sharpening: float) -> Floats:
     return sharp
 
 
+def _if_clear(reading: Reading, likelihood: Floats) -> Floats:
+    return log_total(reading.log_prior + reading.page.sum_by_item(np.log(likelihood)))
+
+
 def _look_alikes(readings: Sequence[Reading]) -> Floats:
     n_classes = readings[0].page.n_classes
     if n_classes > MOST_CLASSES or not any(reading.page.direct.any() for reading in readings):
@@ -109,7 +114,7 @@ class _Cases:
         page = reading.page
         self._reading = reading
         self._items, self._first = np.arange(page.n_items), reading.scores.argmax(axis=1)
-        self.clear = log_total(reading.log_prior + page.sum_by_item(np.log(likelihood)))
+        self.clear = _if_clear(reading, likelihood)
 
         prior = np.exp(reading.log_prior)
         of_first = prior[self._items, self._first, None]

@@ -133,6 +133,14 @@ def _lapse_labels(lapses: Floats, n_named: Floats, firmness: float) -> Floats:
         if turn < 2:
             crowd_strength = max(prior_strength(firmness * total, shares) / firmness, n_classes)
         crowd = pool(total, shares, crowd_strength) / exposure
-        crowd /= crowd.sum(axis=1, keepdims=True)
+        crowd = _without_skill(crowd)
     named = crowd * habit[:, None, :]
     return np.asarray(named / named.sum(axis=2, keepdims=True))
+
+
+def _without_skill(crowd: Floats) -> Floats:
+    """Scale the diagonal until lapses are right at least by chance, and at most half the time: more is skill."""
+    for _ in range(_SCALING_ROUNDS * 2):
+        crowd = crowd / crowd.sum(axis=1, keepdims=True)
+        np.fill_diagonal(crowd, crowd.diagonal() * np.clip(crowd.trace(), 1, len(crowd) / 2) / crowd.trace())
+    return np.asarray(crowd / crowd.sum(axis=1, keepdims=True))

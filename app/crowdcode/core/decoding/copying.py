@@ -19,7 +19,7 @@ from crowdcode.core.decoding.probability import log_total, row_sum, softmax
 from crowdcode.core.decoding.reading import Reading
 from crowdcode.core.decoding.workers import evidence_of, features_of
 
-_SOURCE_SKILLS = np.linspace(0.04, 1, 25)
+_SOURCE_SKILLS = np.linspace(0, 1, 26)
 _FIDELITIES = np.array([0.5, 0.7, 0.8, 0.87, 0.92, 0.95, 0.97, 0.99, 0.997])
 _FIDELITY = 0.95
 _SHARED_PER_OWN_MISTAKE = 3
@@ -72,7 +72,8 @@ class Search:
             if members.sum() < 2:
                 return None
             trial = self._try(members, taken)
-            if trial.fallible < _PROOF / 3 or trial.gain < 0:
+            # Workers who are always wrong agree without a source, so one that knows nothing does not count.
+            if trial.fallible < _PROOF / 3 or trial.gain < 0 or not trial.skill:
                 return None
             share = min(members.sum() / np.count_nonzero(self._n_answers), 0.5)
             log_odds = self._log_odds_of_copying(trial)

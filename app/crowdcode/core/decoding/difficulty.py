@@ -95,6 +95,10 @@ class DifficultyCounts:
         if not self._by_side.any():
             return Difficulty.none()
         foreseen = (self._foreseen / np.maximum(self._by_side.sum(axis=2), 1e-9)).clip(_RAREST, 1 - _RAREST)
+        # What all questions have in common is for the workers' types to learn. If both did, they would overshoot.
+        seen = self._by_side.sum(axis=0) + 0.5
+        common = logit(seen[:, 1] / seen.sum(axis=1)) - logit((self._foreseen.sum(axis=0) + 0.5) / seen.sum(axis=1))
+        foreseen = shifted(foreseen, common)
         expected = np.stack([1 - foreseen, foreseen], axis=2)
         rates = pool(self._by_side, expected, prior_strength(self._by_side, expected))
         shifts = logit(rates[:, :, 1].clip(_RAREST, 1 - _RAREST)) - logit(foreseen)

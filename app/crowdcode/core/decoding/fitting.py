@@ -28,6 +28,7 @@ _COLD_ROUNDS, _WARM_ROUNDS = 25, 5
 _SETTLED = 2e-3
 """The mean change in the answers' support at which the rounds end."""
 
+_DAMPING = 0.4
 _MOST_REGROUPINGS = 3
 _SAMPLE_ANSWERS, _SAMPLE_CELLS = 100_000, 4_000_000
 _PRIOR_ITEMS = 10
@@ -67,15 +68,21 @@ def _learn(model: CrowdModel, sheet: Sheet, most_rounds: int) -> CrowdModel:
 
     features: dict[int, Floats] = {}
     support: dict[int, Floats] = {}
+    total_weights: list[float] = []
     for _ in range(most_rounds):
         reader, counts = Reader(model, sheet), _Counts(sheet, n_labels)
-        change = 0.0
+        # With few answers per item, overrating the others makes each worker look worse, and the rounds swing.
+        is_swinging = len(total_weights) > 2 and np.diff(total_weights[-3:]).prod() < 0
+        change = total_weight = 0.0
         for number, page in enumerate(sheet):
             reading = reader.read(page, features.get(number))
-            features[number] = reading.features()
+            latest = reading.features()
+            features[number] = latest + _DAMPING * (features[number] - latest) if is_swinging else latest
             counts.add(reading, features[number], model)
             change += float(np.abs(reading.support - support.get(number, -1)).sum())
+            total_weight += float(reading.weight.sum())
             support[number] = reading.support
+        total_weights.append(total_weight)
         model = counts.learn(model, n_statements)
         if change <= _SETTLED * n_statements.sum():
             break
