@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from crowdcode.service.strategies import fixed
 from tests.support.api import DOGS, numbered_items
 from tests.support.databases import contents
 from tests.support.marks import on_sqlite
@@ -31,7 +32,9 @@ def test_the_papers_code_makes_the_error_that_the_job_predicts(api):
     assert real == pytest.approx(predicted, abs=4.5 * (predicted * (1 - predicted) / n_items) ** 0.5)
 
 
-def test_lowering_the_answers_per_item_completes_a_job_and_raising_reopens_it(api):
+@pytest.mark.parametrize("reviewed_at_once", [2_000, 0], ids=["small job", "large job"])
+def test_lowering_the_answers_per_item_completes_a_job_and_raising_reopens_it(api, monkeypatch, reviewed_at_once):
+    monkeypatch.setattr(fixed, "BATCH_SIZE", reviewed_at_once)
     job = api.create_job(1, answers_per_item=4)
     for _ in range(3):
         api.answer(api.lease(job))

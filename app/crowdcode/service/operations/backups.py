@@ -28,9 +28,13 @@ def back_up(database: Database, path: Path) -> None:
             raise InvalidInput("CROWDCODE_DATABASE_URL", "not a database that this release of crowdcode has served")
         draft = Path(folder, "backup.db")
         with closing(Database(f"sqlite:///{draft}")) as backup:
-            migrate(backup)
-            with backup.write() as target:
-                _copy(source, target)
+            if database.is_sqlite:  # page by page, which is many times faster than row by row
+                with backup.engine.connect() as target:
+                    source.connection.backup(target.connection.driver_connection)
+            else:
+                migrate(backup)
+                with backup.write() as target:
+                    _copy(source, target)
         draft.rename(path)
 
 

@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from crowdcode.core.answers import MISSING, Answers
 from crowdcode.core.decoding import Fit
 from crowdcode.service.answers.tasks import Answer, GivenTask, Task, given_tasks
-from crowdcode.service.batches import spans
+from crowdcode.service.batches import BATCH_SIZE
 from crowdcode.service.items.states import ItemState, next_on_offer, read_states, save_states
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.strategies.base import Study
@@ -93,24 +93,30 @@ class Fixed:
         save_states(db, job, before, [Slots.of(job, given[state.item]).state(state) for state in before])
 
     def reconsider(self, db: Connection, job: Job, changed: Set[str]) -> None:
-        if changed & {"answers_per_item", "target_error", "max_reoffers"}:
-            for items in spans(job.n_items):
-                self.review(db, job, items)
+        if not changed & {"answers_per_item", "target_error", "max_reoffers"}:
+            return
+        if job.n_items <= BATCH_SIZE:
+            self.review(db, job, range(job.n_items))
+        else:  # too many to review while workers wait for the lock, so the next refit does it
+            job.revision += 1
+            job.strategy_state = {"changed_at_revision": job.revision}
 
     def study_fit(self, db: Connection, seen: Job, answers: Answers, fit: Fit) -> Study:
-        return Study()
+        return Study(review=range(seen.n_items) if self.is_waiting(seen) else ())
 
     def conclude_fit(self, db: Connection, job: Job) -> None:
-        """What a fixed job asks does not depend on the answers."""
+        if job.strategy_state and not self.is_waiting(job):
+            job.strategy_state = {}
+            job.supply += 1
 
     def is_finished(self, job: Job) -> bool:
-        return not job.n_open_items
+        return not job.n_open_items and not self.is_waiting(job)
 
     def is_waiting(self, job: Job) -> bool:
-        return False
+        return bool(job.fitted_revision < job.strategy_state.get("changed_at_revision", 0))
 
     def needs_refit(self, job: Job) -> bool:
-        return False
+        return self.is_waiting(job)
 
     def progress(self, job: Job) -> float:
         return job.spent / (job.n_items * (job.answers_per_item or 1))
