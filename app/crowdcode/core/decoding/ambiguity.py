@@ -1,11 +1,11 @@
 """Why answers that agree prove less than they seem to: people share their mistakes.
 
 A share of the items are torn between two classes. Of the people who read such an item with care, a quarter, a half or
-three quarters see the first class and the rest the second. The share is learned, and is zero unless the answers show it.
+three quarters see the first class and the rest the second. The share is learned, and is zero unless answers show it.
 
 No answer shows the items on which the whole crowd is wrong. One assumption stands in for them: where mistakes are
-shared, the true class is like one more careful reading. It falls on each side of a torn item as often as the readers do,
-and on a class's look-alikes as often as the crowd picks them beyond what carelessness explains.
+shared, the true class is like one more careful reading. It falls on each side of a torn item as often as the readers
+do, and on a class's look-alikes as often as the crowd picks them beyond what carelessness explains.
 """
 
 from collections.abc import Sequence
@@ -86,7 +86,7 @@ def _sharpen(likelihood: Floats, shares: Floats, sharpening: float) -> Floats:
     overall = (likelihood @ shares.astype(np.float32))[:, None]
     sharp = np.maximum(sharpening * likelihood - (sharpening - 1) * overall, _FEWEST_LAPSES * likelihood)
     sharp /= (sharp @ shares.astype(np.float32))[:, None]
-    return sharp
+    return np.asarray(sharp)
 
 
 def _if_clear(reading: Reading, likelihood: Floats) -> Floats:
