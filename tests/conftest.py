@@ -16,6 +16,7 @@ from tests.support.browser import browser, new_page, playwright  # noqa: F401
 from tests.support.databases import KINDS, empty_database
 from tests.support.postgres import Cluster, find_binaries
 from tests.support.server import Server
+from tests.support.turkle import turkle  # noqa: F401
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

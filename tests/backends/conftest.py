@@ -1,0 +1,12 @@
+import pytest
+
+from crowdcode.service.rounds import chores
+from crowdcode.service.rounds.publishing import tend_rounds
+
+
+@pytest.fixture
+def tend(request, monkeypatch):
+    """Sees to a job's rounds once, in place of the background work. Ask for it before `api`."""
+    monkeypatch.setattr(chores, "CHORES", [])
+    service = request.getfixturevalue("service")
+    return lambda job: tend_rounds(service, job["id"])
