@@ -199,6 +199,7 @@ def test_a_platforms_visits_are_not_listed_until_its_own_reward_is_known(api):
     Visitor(api.client, create_link(api, pay.job, platform="invitation", name="Bob", answers_per_visit=2)["url"]).work()
     api.post(f"/v1/jobs/{pay.job['id']}/visits/confirm", {"visits": [visits_of(api, pay.job)[0]["id"]]})
     assert link["id"] in pay.refusal()
+    assert pay.figures("link_rewards") == ({link["id"]: None},)
     assert pay.payout(backend="invitation") == {"Bob": "0.20"}
 
 

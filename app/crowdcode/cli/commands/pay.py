@@ -1,19 +1,17 @@
 """`crowdcode pay`: the terms, the ledger and payouts. Sums stay text, so that they stay exact."""
 
 import json
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from crowdcode.cli.connection import JobId, connect
+from crowdcode.cli.connection import JobId, Output, connect
 from crowdcode.cli.display import plain, print_table
 from crowdcode.cli.output import write_output
 
 app = typer.Typer(name="pay", help="Set what workers earn, and list whom to pay.", no_args_is_help=True)
 
 Number = Annotated[int, typer.Argument(metavar="PAYOUT", help="The payout's number.")]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="By default, standard output.")]
 
 
 @app.command()

@@ -31,7 +31,7 @@ from crowdcode.service.pay.tables import accounts, link_rewards
 from crowdcode.service.workers.tables import workers
 
 _TOTALS = ("booked_answers", "booked", "rewarded_answers", "reward", "hit_rewards", "listed", "approved", "paid")
-_PAY_ON_APPROVAL = ("mturk", "prolific", "connect", "custom")
+PAY_ON_APPROVAL = ("mturk", "prolific", "connect", "custom")
 _CANNOT_BE_APPROVED = ("returned", "timed-out", "timed out", "screened out", "partially approved")
 
 _TOTAL = {name: func.coalesce(accounts.c[name], 0) for name in _TOTALS}
@@ -79,7 +79,7 @@ def _of_visits(job: Job, numbers: range) -> Select[*tuple[Any, ...]]:
     is_confirmed = visits.c.confirmed_at.is_not(None)
     awaits_approval = (
         is_confirmed
-        & visits.c.platform.in_(_PAY_ON_APPROVAL)
+        & visits.c.platform.in_(PAY_ON_APPROVAL)
         & func.lower(func.coalesce(visits.c.platform_status, "")).not_in(_CANNOT_BE_APPROVED)
         & (_TOTAL["approved"] == 0)
     )
@@ -105,12 +105,8 @@ def _of_visits(job: Job, numbers: range) -> Select[*tuple[Any, ...]]:
 
 
 def _outside_visits(job: Job, numbers: range) -> Select[*tuple[Any, ...]]:
-    in_visits = (
-        select(visits.c.worker, cast(func.sum(visits.c.n_answers), BigInteger).label("answers"))
-        .where(visits.c.job == job.number, visits.c.worker.between(numbers.start, numbers.stop - 1))
-        .group_by(visits.c.worker)
-        .subquery()
-    )
+    hers = (visits.c.job == workers.c.job) & (visits.c.worker == workers.c.number)
+    in_visits = select(cast(func.sum(visits.c.n_answers), BigInteger)).where(hers).scalar_subquery()
     without_prefix = func.substr(workers.c.name, func.length(accounts.c.backend) + 2)
     columns = _columns(
         visit=cast(0, BigInteger),
@@ -119,7 +115,7 @@ def _outside_visits(job: Job, numbers: range) -> Select[*tuple[Any, ...]]:
         payee=case((workers.c.name.startswith(accounts.c.backend + ":"), without_prefix), else_=workers.c.name),
         submission=null(),
         confirmed=true(),
-        answers=workers.c.spent - func.coalesce(in_visits.c.answers, 0),
+        answers=workers.c.spent - func.coalesce(in_visits, 0),
         to_approve=_TOTAL["hit_rewards"] - _TOTAL["approved"],
         unpriced_link=null(),
     )
@@ -127,7 +123,6 @@ def _outside_visits(job: Job, numbers: range) -> Select[*tuple[Any, ...]]:
         select(*columns)
         .select_from(workers)
         .outerjoin(accounts, _account(0))
-        .outerjoin(in_visits, in_visits.c.worker == workers.c.number)
         .where(workers.c.job == job.number, workers.c.number.between(numbers.start, numbers.stop - 1))
     )
 
@@ -137,7 +132,7 @@ def _account(visit: ColumnElement[int] | int) -> ColumnElement[bool]:
 
 
 def _columns(**particular: ColumnElement[Any]) -> list[ColumnElement[Any]]:
-    common = (*workers.c["name", "discarded", "n_answers", "n_missing"], *accounts.c["score", "partner"])
+    common = (*workers.c["name", "discarded", "spent", "n_answers", "n_missing"], *accounts.c["score", "partner"])
     return [*common, *_labelled({"worker": workers.c.number, **_TOTAL, **particular})]
 
 

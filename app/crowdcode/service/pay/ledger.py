@@ -16,7 +16,7 @@ from crowdcode.service.pay.accounts import balances
 from crowdcode.service.pay.money import from_millionths
 from crowdcode.service.pay.payouts import payouts_of
 from crowdcode.service.pay.schemas import LedgerPage, LedgerRow, Owed, PaySummary
-from crowdcode.service.pay.terms import read_terms
+from crowdcode.service.pay.terms import read_link_rewards, read_terms
 from crowdcode.service.workers.tables import workers
 
 
@@ -58,6 +58,7 @@ def pay_summary(db: Connection, job: Job) -> PaySummary:
         unconfirmed_visits=total("accounts", confirmed=False),
         unconfirmed=from_millionths(total("earned", confirmed=False)),
         rewards_due=terms is not None and terms.scheme != "flat" and total("unrewarded") > 0,
+        link_rewards=read_link_rewards(db, job),
         payouts=payouts_of(db, job),
     )
 

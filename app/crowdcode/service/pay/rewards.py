@@ -45,8 +45,8 @@ def settle_rewards(service: Service, caller: Caller, job_id: str) -> Settled:
         entries = []
         for account in due:
             _, partner, score, share = share_of[account.worker]
-            # Skipping the hard tasks must not pay, so only her yeses and noes earn the bonus.
-            definite = Fraction(account.n_answers - account.n_missing, account.n_answers or 1)
+            # Only yeses and noes that count earn the bonus, so neither skipping nor repeating pays.
+            definite = min(Fraction(account.n_answers - account.n_missing, account.spent), Fraction(1))
             reward = ceil(share * definite * account.unrewarded * to_millionths(terms.bonus))
             outcome = {"reward": reward, "score": int(100 * score), "partner": partner}
             entries.append({**key_of(account), "rewarded_answers": account.unrewarded, **outcome})
@@ -56,7 +56,7 @@ def settle_rewards(service: Service, caller: Caller, job_id: str) -> Settled:
 
 def _unrewarded(db: Connection, job: Job) -> Sequence[Row[*tuple[Any, ...]]]:
     balance = balances(job, None)
-    query = select(*balance.c["worker", "visit", "unrewarded", "n_answers", "n_missing"])
+    query = select(*balance.c["worker", "visit", "unrewarded", "spent", "n_answers", "n_missing"])
     return db.execute(query.where(balance.c.unrewarded > 0).order_by(*balance.c["worker", "visit"])).all()
 
 

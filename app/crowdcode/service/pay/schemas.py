@@ -60,6 +60,7 @@ class PaySummary(BaseModel):
     unconfirmed_visits: int
     unconfirmed: Decimal = Field(description="What those visits will have earned if they are confirmed.")
     rewards_due: bool = Field(description="Whether some answers still wait for the pairs' rewards to be settled.")
+    link_rewards: dict[str, Decimal | None] = Field(description="By link: what its platform pays for an approval.")
     payouts: list[Payout]
 
 

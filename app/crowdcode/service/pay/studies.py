@@ -3,20 +3,17 @@
 from decimal import Decimal
 from math import ceil
 
-from sqlalchemy import select
-
 from crowdcode.backends import prolific
 from crowdcode.core.errors import InvalidInput
 from crowdcode.service.context import Service
 from crowdcode.service.errors import Conflict
+from crowdcode.service.forecasts.use_cases import forecast_job
 from crowdcode.service.jobs.store import read_job
 from crowdcode.service.keys.callers import Caller
-from crowdcode.service.links.tables import links
 from crowdcode.service.links.use_cases import show_link
 from crowdcode.service.pay.money import from_millionths, round_up, smallest_coin, to_millionths
 from crowdcode.service.pay.schemas import CompletionCode, Study, StudyRequest, StudySettings, Terms
-from crowdcode.service.pay.tables import link_rewards
-from crowdcode.service.pay.terms import require_terms, set_link_reward
+from crowdcode.service.pay.terms import read_link_rewards, require_terms, set_link_reward
 
 _READING_MINUTES = 1
 
@@ -28,12 +25,11 @@ def plan_study(service: Service, caller: Caller, job_id: str, request: StudyRequ
     with service.database.read() as db:
         job = read_job(db, caller, job_id)
         terms = require_terms(db, job)
-        noted = select(link_rewards.c.amount).join(links, links.c.number == link_rewards.c.link)
-        published_reward = db.scalar(noted.where(links.c.id == link.id)) if link.visits else None
+        published_reward = read_link_rewards(db, job)[link.id] if link.visits else None
     hourly = _hourly(terms, request.hourly)
-    answers = job.affordable(
-        max(0, job.n_items * (job.definition.plan.answers_per_item if job.definition.plan else 1) - job.spent)
-    )
+    answers = forecast_job(service, caller, job_id).answers_left
+    if answers is None:
+        raise Conflict("The job is too large to forecast before its first answers. Try it on a few workers first.")
     limits = (link.answers_per_visit, job.n_open_items * job.max_questions_per_worker, job.max_answers_per_worker)
     per_place = min(answers, *(limit for limit in limits if limit is not None))
     if not per_place or job.status in ("complete", "cancelled"):
@@ -43,7 +39,7 @@ def plan_study(service: Service, caller: Caller, job_id: str, request: StudyRequ
     minutes = _READING_MINUTES + ceil(per_place * request.seconds_per_answer / 60)
     fair = max(per_place * to_millionths(terms.price), -(-to_millionths(hourly) * minutes // 60))
     # Prolific lets a study have more places once it is published, but not another reward.
-    reward = published_reward or round_up(fair, terms.currency)
+    reward = to_millionths(published_reward) if published_reward else round_up(fair, terms.currency)
     set_link_reward(service.database, caller, job_id, link.id, from_millionths(reward))
     settings = StudySettings(
         name=job.name,

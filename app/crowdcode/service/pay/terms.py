@@ -9,9 +9,9 @@ from crowdcode.service.errors import Conflict, NotFound
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import lock_job
 from crowdcode.service.keys.callers import Caller
-from crowdcode.service.links.tables import links
-from crowdcode.service.pay.accounts import balances, key_of, post
-from crowdcode.service.pay.money import round_up, to_millionths
+from crowdcode.service.links.tables import links, visits
+from crowdcode.service.pay.accounts import PAY_ON_APPROVAL, balances, key_of, post
+from crowdcode.service.pay.money import from_millionths, round_up, to_millionths
 from crowdcode.service.pay.schemas import Terms
 from crowdcode.service.pay.tables import link_rewards, pay_terms
 
@@ -44,6 +44,18 @@ def set_terms(database: Database, caller: Caller, job_id: str, terms: Terms) -> 
         row = {"terms": terms.model_dump_json()}
         insert = insert_into(db, pay_terms).values(job=job.number, **row)
         db.execute(insert.on_conflict_do_update(index_elements=["job"], set_=row))
+
+
+def read_link_rewards(db: Connection, job: Job) -> dict[str, Decimal | None]:
+    """Of the links that were made for a platform that pays on approval, or that its workers have used."""
+    used = select(visits.c.link).where(visits.c.job == job.number, visits.c.platform.in_(PAY_ON_APPROVAL))
+    rows = db.execute(
+        select(links.c.id, link_rewards.c.amount)
+        .outerjoin(link_rewards, (link_rewards.c.job == links.c.job) & (link_rewards.c.link == links.c.number))
+        .where(links.c.job == job.number, links.c.platform.in_(PAY_ON_APPROVAL) | links.c.number.in_(used))
+        .order_by(links.c.number)
+    )
+    return {link: None if amount is None else from_millionths(amount) for link, amount in rows}
 
 
 def set_link_reward(database: Database, caller: Caller, job_id: str, link_id: str, reward: Decimal) -> None:
