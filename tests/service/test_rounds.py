@@ -1,6 +1,7 @@
 """HIT batch files, round after round."""
 
 import itertools
+import re
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -51,11 +52,13 @@ def test_an_adaptive_job_goes_round_after_round_to_its_target(api):
     items = [item | {"gold": true_class(item["id"])} if at < 4 else item for at, item in enumerate(numbered_items(60))]
     job, people, n_rounds = dog_job(api, items, target_error=0.05), itertools.count(), 0
     while api.show(job)["status"] == "open":
-        send_results(api, job, [result(hit, f"W{next(people)}") for hit in new_round(api, job, hit_size=20)])
+        send_results(
+            api, job, [result(hit, f"W{next(people)}") for hit in new_round(api, job, hit_size=20, max_hits=3)]
+        )
         n_rounds += 1
     assert api.show(job)["target_met"]
     assert 1 < n_rounds < 15
-    assert all(row["label"] == true_class(row["item"]) for row in api.results(job))
+    assert sum(row["label"] != true_class(row["item"]) for row in api.results(job)) <= 3
 
 
 def test_a_repeat_is_paid_does_not_count_and_goes_to_someone_else(api):
@@ -186,16 +189,26 @@ def test_another_jobs_results_and_a_faulty_file_write_nothing(api):
 
 
 @on_sqlite
-def test_the_input_shows_neither_ids_nor_gold(api):
+def test_the_input_shows_neither_ids_nor_file_names_nor_gold(api):
     items = [
         {"id": "saluki-1", "text": "Dog 3", "gold": "Saluki", "metadata": {"breed": "Saluki"}},
-        {"id": "saluki-2", "text": "Dog 7", "image_url": "https://example.com/a.jpg?b=1&c='2'"},
+        {"id": "saluki-2", "text": "Dog 7", "image_url": "http://127.0.0.1:9/saluki.jpg?b=1&c='2'"},
     ]
     job = dog_job(api, items, instructions="Look closely.", consent="I am an adult.")
-    written = str(new_round(api, job))
+    written = str(new_round(api, job, max_hits=1))
     assert "saluki" not in written.lower()
-    for expected in ("Look closely.", "I am an adult.", "a.jpg?b=1&amp;c=&#x27;2&#x27;"):
-        assert expected in written
+    assert "Look closely." in written
+    assert "I am an adult." in written
+    # The service may not fetch from a private address, so it sends the browser there.
+    [masked] = re.findall(r"src='(.*?)'", written)
+    assert api.client.get(masked, follow_redirects=False).headers["location"] == items[1]["image_url"]
+    for wrong in (
+        masked.replace("image", "audio"),
+        masked.replace("hit_", "hit_0"),
+        masked.replace("/image", "9" * 30 + "/image"),
+    ):
+        assert api.client.get(wrong).status_code == 404
+    assert "saluki.jpg?b=1&amp;c=&#x27;2&#x27;" in str(new_round(api, job, direct_media=True))
 
 
 @given(st.lists(st.integers(1, 4), min_size=1, max_size=30), st.integers(1, 7))

@@ -5,7 +5,7 @@ switched on only once its id is known: however often an upload is cut off or rep
 """
 
 import io
-import itertools
+import time
 import unicodedata
 from typing import Any, TypeVar
 
@@ -17,6 +17,9 @@ from crowdcode.backends.base import Batch, BatchGone, PlatformError, Submission
 from crowdcode.core.errors import InvalidInput
 
 _HOURS_PER_HIT = 1
+_MOST_PAGES = 500
+_MOST_BYTES = 128_000_000
+_MOST_SECONDS = 120
 _HINTS = {
     401: "it does not know the token",
     403: "the token must be that of a staff user",
@@ -86,7 +89,7 @@ class Turkle:
 
     def submissions(self, batch_id: str) -> list[Submission]:
         """Turkle cuts the file short by a few bytes for each character beyond ASCII. Only whole rows are read."""
-        content = self._send("GET", f"batches/{batch_id}/results/").content
+        content = self._send("GET", f"batches/{batch_id}/results/")
         whole_rows = content[: content.rfind(b'"\n') + 2]
         try:
             return hit_files.read_results(io.BytesIO(whole_rows), "results.csv")
@@ -94,7 +97,7 @@ class Turkle:
             raise PlatformError(f"Turkle's results for its batch {batch_id} cannot be read.") from error
 
     def _project(self, title: str) -> _Project:
-        for number in itertools.count(1):
+        for number in range(1, _MOST_PAGES + 1):
             page = self._ask(_Projects, "GET", f"projects/?page={number}")
             if ours := [project for project in page.results if project.filename == self._filename]:
                 return ours[0]
@@ -110,18 +113,23 @@ class Turkle:
 
     def _ask(self, reply: type[Reply], method: str, path: str, body: dict[str, Any] | None = None) -> Reply:
         try:
-            return reply.model_validate_json(self._send(method, path, body).content)
+            return reply.model_validate_json(self._send(method, path, body))
         except ValidationError:
             raise PlatformError(f"The reply to {method} /api/{path} is not Turkle's: check the address.") from None
 
-    def _send(self, method: str, path: str, body: dict[str, Any] | None = None) -> httpx.Response:
+    def _send(self, method: str, path: str, body: dict[str, Any] | None = None) -> bytes:
+        content, deadline = bytearray(), time.monotonic() + _MOST_SECONDS
         try:
-            response = self._http.request(method, self._api + path, json=body, headers=self._headers)
+            with self._http.stream(method, self._api + path, json=body, headers=self._headers) as response:
+                for chunk in response.iter_bytes():
+                    content += chunk
+                    if len(content) > _MOST_BYTES or time.monotonic() > deadline:
+                        raise PlatformError(f"Turkle's reply to {method} /api/{path} is too long or too slow.")
         except httpx.HTTPError as error:
             raise PlatformError(f"Turkle did not answer {method} /api/{path}: {type(error).__name__}.") from None
         status = response.status_code
         if response.is_success:
-            return response
+            return bytes(content)
         # The API's own 404 is JSON. One from a proxy in front of it says nothing of the batch.
         if status == 404 and path.startswith("batches/") and "json" in response.headers.get("content-type", ""):
             raise BatchGone(f"Turkle no longer has {path}")

@@ -1,11 +1,12 @@
 """`crowdcode hits` and `crowdcode turkle`: rounds of HITs, as files or through Turkle's API."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from crowdcode.cli.connection import JobId, connect
+from crowdcode.cli.connection import ExistingFile, JobId, connect
 from crowdcode.cli.display import plain, print_table
 from crowdcode.cli.output import write_output
 from crowdcode.core.errors import InvalidInput
@@ -19,7 +20,11 @@ app.add_typer(turkle)
 HitSize = Annotated[int | None, typer.Option(help="The most tasks in a HIT: 10 by default.")]
 MaxHits = Annotated[int | None, typer.Option(help="The most HITs in a round.")]
 Hours = Annotated[float | None, typer.Option(help="After this, tasks with no result are offered again.")]
+DirectMedia = Annotated[
+    bool, typer.Option("--direct-media", help="Load pictures from their own host, which shows their file names.")
+]
 
+_LOCAL_MEDIA = re.compile(rb"src='https?://(127\.0\.0\.1|localhost)")
 _SET_ASIDE = {
     "repeats": "answers were repeats: they are paid for, and their tasks go to someone else",
     "blanks": "tasks were left blank, and are offered again",
@@ -37,6 +42,7 @@ def write(
     hit_size: HitSize = None,
     max_hits: MaxHits = None,
     hours: Hours = None,
+    direct_media: DirectMedia = False,
     again: Annotated[int | None, typer.Option(metavar="ROUND", help="Write this round's files once more.")] = None,
 ) -> None:
     """Set aside the tasks that the job needs now, and write them as a batch for you to publish."""
@@ -49,18 +55,24 @@ def write(
         if not template.exists():  # The manager may have restyled it.
             write_output(template, client.download("/v1/hit-template"))
         if (number := again) is None:
-            body = _given(hit_size=hit_size, max_hits=max_hits, hours=hours)
+            body = _given(hit_size=hit_size, max_hits=max_hits, hours=hours, direct_media=direct_media)
             made = client.request("POST", f"/v1/jobs/{job}/rounds", body=body, repeat="keyed")
             number = made["number"]
             typer.echo(f"Round {number} has {made['tasks']:,} tasks in {made['hits']:,} HITs.")
         batch = folder / f"round-{number}.csv"
         write_output(batch, client.download(f"/v1/jobs/{job}/rounds/{number}/input"))
     typer.echo(f"Publish {batch} once, with {template} and one assignment per HIT.")
+    if _LOCAL_MEDIA.search(batch.read_bytes()):
+        typer.echo(
+            "Its pictures or sounds load only on this computer. For other people, give the service a "
+            f"CROWDCODE_PUBLIC_URL, and write the round again with --again {number}.",
+            err=True,
+        )
 
 
 @hits.command()
-def read(job: JobId, results: Annotated[Path, typer.Argument(help="The platform's results CSV.")]) -> None:
-    """Read a round's results, whole or partial. Reading a file again changes nothing."""
+def read(job: JobId, results: ExistingFile) -> None:
+    """Read the platform's results CSV, whole or partial. Reading a file again changes nothing."""
     with connect() as client:
         path = f"/v1/jobs/{job}/rounds/results"
         report = client.request("POST", path, file=results, params={"name": results.name}, repeat="safe")
@@ -103,9 +115,15 @@ def connect_turkle(
 
 
 @turkle.command()
-def publish(job: JobId, hit_size: HitSize = None, max_hits: MaxHits = None, hours: Hours = None) -> None:
+def publish(
+    job: JobId,
+    hit_size: HitSize = None,
+    max_hits: MaxHits = None,
+    hours: Hours = None,
+    direct_media: DirectMedia = False,
+) -> None:
     """Publish round after round, until the job is complete or you stop it."""
-    _tell(job, "POST", "/publish", _given(hit_size=hit_size, max_hits=max_hits, hours=hours))
+    _tell(job, "POST", "/publish", _given(hit_size=hit_size, max_hits=max_hits, hours=hours, direct_media=direct_media))
 
 
 @turkle.command()

@@ -1,6 +1,7 @@
 """Records what came back for HITs, under the people who did them. Reading the same results again changes nothing."""
 
 from collections.abc import Sequence
+from hashlib import sha256
 
 from sqlalchemy import Connection, select
 
@@ -10,6 +11,7 @@ from crowdcode.service.answers.tasks import Answer, given_tasks
 from crowdcode.service.assignments.store import Assignment, read_assignment
 from crowdcode.service.batches import batched
 from crowdcode.service.database import Database, insert_into
+from crowdcode.service.erasure.names import is_erased
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import lock_job
 from crowdcode.service.keys.callers import Caller
@@ -18,7 +20,7 @@ from crowdcode.service.pay.money import to_millionths
 from crowdcode.service.rounds.schemas import Collected
 from crowdcode.service.rounds.store import Round, offer_again, read_round, release_hit, save_round
 from crowdcode.service.rounds.tables import hit_submissions, hits
-from crowdcode.service.workers.store import Worker, save_worker, worker_named
+from crowdcode.service.workers.store import Worker, save_worker, worker_named, worker_numbered
 
 _SUBMISSIONS_PER_LOCK = 25
 
@@ -52,9 +54,8 @@ def _record(
     db: Connection, job: Job, round_: Round, assignment: Assignment, submission: Submission, report: Collected
 ) -> list[Answer]:
     """Returns the answers that count. One that was read before stands, but a blank may be filled in later."""
-    worker = worker_named(db, job, worker_name(submission.backend, submission.worker))
-    key = {"job": job.number, "hit": submission.hit, "worker": worker.number, "id": submission.id}
-    stored = db.scalar(select(hit_submissions.c.answers).filter_by(**key))
+    digest = sha256(f"{submission.hit} {submission.id}".encode()).hexdigest()
+    worker, stored = _read_before(db, job, digest, worker_name(submission.backend, submission.worker))
     values: list[int | None] = stored or [None] * len(assignment.tasks)
     given = {place: value for place, value in submission.values.items() if place < len(values)}
     new = {place: value for place, value in given.items() if values[place] is None}
@@ -77,7 +78,8 @@ def _record(
     post(db, job, [{"worker": worker.number, "backend": submission.backend, "hit_rewards": reward}])
 
     row = {"answers": [new.get(place, value) for place, value in enumerate(values)]}
-    upsert = insert_into(db, hit_submissions).values(**key, **row)
+    key = {"job": job.number, "digest": digest, "worker": worker.number}
+    upsert = insert_into(db, hit_submissions).values(**key, hit=submission.hit, **row)
     db.execute(upsert.on_conflict_do_update(index_elements=hit_submissions.primary_key, set_=row))
     for tally in (round_, report):
         tally.submissions += not stored
@@ -85,6 +87,15 @@ def _record(
         tally.repeats += len(new) - len(counted)
         tally.blanks += 0 if stored else len(values) - len(new)
     return counted
+
+
+def _read_before(db: Connection, job: Job, digest: str, name: str) -> tuple[Worker, list[int | None] | None]:
+    """The submission's worker, who may have been erased since, and what was stored of it."""
+    for row in db.execute(select(hit_submissions).filter_by(job=job.number, digest=digest)).all():
+        worker = worker_numbered(db, job, row.worker)
+        if worker.name == name or is_erased(worker.name):
+            return worker, row.answers
+    return worker_named(db, job, name), None
 
 
 def _countable(db: Connection, job: Job, worker: Worker, answers: list[Answer]) -> list[Answer]:

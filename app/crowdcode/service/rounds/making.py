@@ -38,6 +38,7 @@ def make_round(db: Connection, job: Job, request: RoundRequest, backend: str, st
         number=next_round_number(db, job),
         backend=backend,
         state=state,
+        direct_media=request.direct_media,
         hits=len(kept),
         hits_out=len(kept),
         tasks=sum(map(len, kept)),

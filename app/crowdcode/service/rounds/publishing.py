@@ -115,7 +115,7 @@ class _Publisher:
         finished = self.platform.count_submissions(batch)
         if finished and (finished != round_.submissions or round_.state == "closing"):
             report = collect(self.database, ADMIN, self.job_id, self.platform.submissions(batch))
-            if round_.submissions + report.submissions < finished:
+            if round_.submissions + report.submissions + report.unknown < finished:
                 raise PlatformError(
                     f"Turkle cut the results of its batch {batch} short, as it does when a user name is not ASCII. "
                     "Download them from its admin site, and read that file."

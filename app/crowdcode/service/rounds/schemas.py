@@ -17,6 +17,9 @@ class RoundRequest(Body):
     hit_size: int = Field(10, ge=1, le=50, description="The most tasks in a HIT.")
     max_hits: int = Field(2_000, ge=1, le=MAX_TASKS_PER_ROUND, description="The most HITs in a round.")
     hours: float = Field(168, gt=0, le=90 * 24, description="After this, tasks with no result are offered again.")
+    direct_media: bool = Field(
+        False, description="Load pictures and sounds from their own host, which shows workers their file names."
+    )
 
 
 class Publishing(RoundRequest):

@@ -29,6 +29,7 @@ class Round:
     state: RoundState
     """`preparing` and `closing` are written before the platform is told, so that a crash leaves the intent behind."""
     batch: str | None = None
+    direct_media: bool
     hits: int
     hits_out: int
     tasks: int

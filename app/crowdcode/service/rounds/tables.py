@@ -12,6 +12,7 @@ rounds = Table(
     Column("backend", Text, nullable=False),
     Column("state", Text, nullable=False),
     Column("batch", Text),
+    Column("direct_media", Boolean, nullable=False),
     Column("hits", Integer, nullable=False),
     Column("hits_out", Integer, nullable=False),
     Column("tasks", Integer, nullable=False),
@@ -28,8 +29,8 @@ rounds = Table(
 hits = Table(
     "hits",
     metadata,
-    job_column(primary_key=True),
     Column("id", Text, primary_key=True),
+    job_column(),
     Column("round", Integer, nullable=False),
     Column("assignment", Text, nullable=False),
     Index(None, "job", "round"),
@@ -40,9 +41,9 @@ hit_submissions = Table(
     "hit_submissions",
     metadata,
     job_column(primary_key=True),
-    Column("hit", Text, primary_key=True),
+    Column("digest", Text, primary_key=True),  # of the HIT's id and the platform's id for the submission
     Column("worker", Integer, primary_key=True, autoincrement=False),
-    Column("id", Text, primary_key=True),
+    Column("hit", Text, nullable=False),
     Column("answers", JSON, nullable=False),  # a value for each task, or null where it was left blank
 )
 

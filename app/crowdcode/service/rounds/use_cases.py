@@ -67,6 +67,7 @@ def read_results(database: Database, caller: Caller, job_id: str, file: BinaryIO
     report = collect(database, caller, job_id, submissions)
     if report.unknown == len(submissions):
         raise InvalidInput(name, "it has no results for any HIT of this job")
+    fitted_job(database, caller, job_id, when=lambda job: job.strategy == "adaptive")  # It may now be complete.
     return report
 
 

@@ -1,0 +1,1 @@
+"""Erases who a worker is, on request, and keeps what she did."""

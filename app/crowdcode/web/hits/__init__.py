@@ -1,0 +1,1 @@
+"""What a HIT on another platform loads from this service."""
