@@ -237,21 +237,21 @@ def upgrade() -> None:
     op.create_table(
         "hit_submissions",
         sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("hit", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("worker", sa.Integer(), autoincrement=False, nullable=False),
-        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("hit", sa.Text(), nullable=False),
         sa.Column("answers", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_hit_submissions_job"), ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("job", "hit", "worker", "id", name=op.f("pk_hit_submissions")),
+        sa.PrimaryKeyConstraint("job", "digest", "worker", name=op.f("pk_hit_submissions")),
     )
     op.create_table(
         "hits",
-        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("job", sa.Integer(), autoincrement=False, nullable=False),
         sa.Column("round", sa.Integer(), nullable=False),
         sa.Column("assignment", sa.Text(), nullable=False),
         sa.ForeignKeyConstraint(["job"], ["jobs.number"], name=op.f("fk_hits_job"), ondelete="CASCADE"),
-        sa.PrimaryKeyConstraint("job", "id", name=op.f("pk_hits")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_hits")),
     )
     with op.batch_alter_table("hits", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_hits_job_round"), ["job", "round"], unique=False)
@@ -453,6 +453,7 @@ def upgrade() -> None:
         sa.Column("backend", sa.Text(), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("batch", sa.Text(), nullable=True),
+        sa.Column("direct_media", sa.Boolean(), nullable=False),
         sa.Column("hits", sa.Integer(), nullable=False),
         sa.Column("hits_out", sa.Integer(), nullable=False),
         sa.Column("tasks", sa.Integer(), nullable=False),
@@ -495,6 +496,9 @@ def upgrade() -> None:
     with op.batch_alter_table("visits", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_visits_job"), ["job"], unique=False)
         batch_op.create_index(batch_op.f("ix_visits_job_platform_worker"), ["job", "platform_worker"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_visits_job_worker_n_answers"), ["job", "worker", "n_answers"], unique=False
+        )
 
     op.create_table(
         "workers",
