@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from crowdcode.core.answers import DIRECT, MISSING, Answers
-from crowdcode.core.decoding import fit
+from crowdcode.core.decoding import ALONE, fit
 from crowdcode.core.questions import code_matrix
+from crowdcode.core.reports.accuracy import accuracy_by
 from crowdcode.core.reports.agreement import disagreement_by
 from crowdcode.core.reports.evidence import Evidence
 from crowdcode.core.reports.items import confused_pairs
@@ -43,32 +44,36 @@ def test_alpha_matches_krippendorffs_worked_example():
     assert 1 - found.observed[0] / found.expected[0] == pytest.approx(0.743, abs=5e-4)
 
 
-@pytest.mark.parametrize("per_item", [5, 14])
-def test_the_workers_intervals_cover_their_accuracies_and_the_crowd_is_measured(per_item):
+@pytest.mark.parametrize("errs_by", ["guess", "flip"])
+def test_intervals_cover_the_accuracies_of_a_sparse_crowd_however_it_errs(errs_by):
+    rng = np.random.default_rng(1)
+    reliability = rng.beta(8, 2, 200)
+    answers, _, _ = simulate(reliability if errs_by == "guess" else np.ones(200), 3_000, 5)
+    skill = reliability[answers.worker, None]
+    if errs_by == "flip":
+        answers = replace(answers, value=answers.value ^ (rng.random(15_000) > skill[:, 0]))
+    agrees = code_matrix(YES_SETS, 4).T[answers.question] == answers.value[:, None]
+    if_erring = (agrees.sum(axis=1, keepdims=True) - agrees) / 3 if errs_by == "guess" else ~agrees
+    likelihood = skill * agrees + (1 - skill) * if_erring
+    others = likelihood.reshape(-1, 5, 4).prod(axis=1)[answers.item] / likelihood
+    real = 1 - (1 - reliability) * (4 / 7 if errs_by == "guess" else 1)
+
+    found = accuracy_by(answers.worker, 200, Evidence(answers, (others * agrees).sum(axis=1) / others.sum(axis=1)))
+
+    assert np.mean((found.low <= real) & (real <= found.high)) >= 0.92
+    assert found.mean.mean() == pytest.approx(real.mean(), abs=0.015)
+
+
+def test_the_crowd_is_measured_as_the_planner_describes_one():
     reliability = np.random.default_rng(1).beta(6, 2, 100)
-    answers, _, _ = simulate(reliability, 1_500, per_item)
-    fitted, evidence = study(answers)
-    real = 1 - (1 - reliability) * (3 * 2 / 3 + 4 / 2) / 7
+    fitted, evidence = study(simulate(reliability)[0])
 
     scores = score_workers(evidence, fitted.model)
     alpha, beta = reliability_shapes(evidence, scores)
 
-    assert np.mean((scores.low <= real) & (real <= scores.high)) >= 0.9
-    assert alpha / (alpha + beta) == pytest.approx(reliability.mean(), abs=0.03)
-    assert 4 < alpha + beta < 20
-    assert not (scores.always_yes | scores.always_no | scores.one_label | (scores.group >= 0)).any()
-
-
-def test_a_crowd_that_flips_its_answers_is_measured_too():
-    answers, _, _ = simulate(np.ones(60), 1_200, 7)
-    rng = np.random.default_rng(2)
-    real = rng.uniform(0.7, 0.95, 60)
-    fitted, evidence = study(replace(answers, value=answers.value ^ (rng.random(1_200 * 7) > real[answers.worker])))
-
-    scores = score_workers(evidence, fitted.model)
-
-    assert np.mean((scores.low <= real) & (real <= scores.high)) >= 0.9
-    assert scores.accuracy.mean() == pytest.approx(real.mean(), abs=0.02)
+    assert alpha / (alpha + beta) == pytest.approx(reliability.mean(), abs=0.02)
+    assert 5 < alpha + beta < 15
+    assert not (scores.always_yes | scores.always_no | scores.one_label | (scores.group != ALONE)).any()
 
 
 def test_a_worker_whom_nobody_checks_has_a_wide_interval():

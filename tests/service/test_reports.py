@@ -82,3 +82,15 @@ def test_an_adaptive_job_has_a_history_and_sums_up_its_composed_questions(api):
     assert (points[-1]["spent"], points[-1]["estimated_error"]) == (shown["spent"], shown["estimated_error"])
     assert "Questions about one class" in [question["text"] for question in questions]
     assert sum(question["answers"] for question in questions) == shown["answers"]
+
+
+@on_sqlite
+def test_workers_who_copy_one_source_are_shown_as_a_group(api):
+    rows = direct_labels(300, dict.fromkeys(["ann", "bob", "cy", "dee", "source"], 0.7))
+    copies = [(item, f"copier-{n}", label) for item, worker, label in rows if worker == "source" for n in range(3)]
+    job = job_from_file(api, long_table(rows + copies))
+
+    groups = {worker["id"]: worker["group"] for worker in api.get(path(job, "workers"))["workers"]}
+
+    assert {name for name, group in groups.items() if group is not None} == {"source", *(f"copier-{n}" for n in range(3))}
+    assert api.get(path(job, "report"))["groups"] == 1
