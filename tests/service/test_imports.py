@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from crowdcode.cli.commands.aggregate import app as aggregate_command
-from crowdcode.service.imports import merging
+from crowdcode.service.imports import merging, use_cases
 from tests.support.api import DOGS, numbered_items
 from tests.support.databases import contents
 from tests.support.marks import on_sqlite
@@ -72,6 +72,10 @@ def test_a_refused_or_failed_import_writes_nothing(api, service, monkeypatch):
     assert "Poodle" in import_file(api, job, long_table([*good, ("a", "ann", "Poodle")]), expect=422)["detail"]
     assert "worker" in import_file(api, job, long_table([*good, ("a", "w" * 501, "Saluki")]), expect=422)["detail"]
     assert "fewer than two" in api.post("/v1/imports", content=long_table(good), expect=422)["detail"]
+    for limit in ("MAX_FILE_BYTES", "MAX_ANSWERS"):
+        with monkeypatch.context() as patch:
+            patch.setattr(use_cases, limit, 0)
+            assert "in parts" in import_file(api, job, long_table(good), expect=422)["detail"]
     monkeypatch.setattr(merging, "refit_now", lambda job: 1 / 0)
     import_file(api, job, long_table(good), expect=500)
 

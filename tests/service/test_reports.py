@@ -92,5 +92,8 @@ def test_workers_who_copy_one_source_are_shown_as_a_group(api):
 
     groups = {worker["id"]: worker["group"] for worker in api.get(path(job, "workers"))["workers"]}
 
-    assert {name for name, group in groups.items() if group is not None} == {"source", *(f"copier-{n}" for n in range(3))}
+    assert {name for name, group in groups.items() if group is not None} == {
+        "source",
+        *(f"copier-{n}" for n in range(3)),
+    }
     assert api.get(path(job, "report"))["groups"] == 1

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import cache
 
 from sqlalchemy import Connection, select
 
+from crowdcode.core.questions import Question
 from crowdcode.formats.answers.own import AnswerRow, write_answers
 from crowdcode.service.answers.asked import WHICH_CLASS, asked_of, key_of
 from crowdcode.service.answers.loading import QuestionNumbers, among, dense_prior
@@ -37,6 +39,13 @@ def export_answers(database: Database, caller: Caller, job_id: str) -> Iterator[
 def _answer_rows(db: Connection, job: Job, numbers: range) -> list[AnswerRow]:
     definition = job.definition
     questions = QuestionNumbers(job)
+
+    @cache
+    def described(key: str) -> tuple[Question | None, int | None]:
+        if key == key_of(WHICH_CLASS):
+            return None, None
+        return definition.question(asked_of(key)), questions[key] if questions[key] < questions.n_standing else None
+
     by_worker = (workers.c.job == answers.c.job) & (workers.c.number == answers.c.worker)
     given = (
         select(answers.c.item, workers.c.name, workers.c.discarded)
@@ -49,10 +58,7 @@ def _answer_rows(db: Connection, job: Job, numbers: range) -> list[AnswerRow]:
     ids = {item.number: item.id for item in known_items}
     by_item = defaultdict(list)
     for item, worker, discarded, key, value, seconds, answered_at in db.execute(given).all():
-        direct = key == key_of(WHICH_CLASS)
-        question = None if direct else definition.question(asked_of(key))
-        standing = questions[key] if not direct and questions[key] < questions.n_standing else None
-        when = datetime.fromtimestamp(answered_at, UTC)
+        (question, standing), when = described(key), datetime.fromtimestamp(answered_at, UTC)
         by_item[item].append(AnswerRow(ids[item], worker, question, value, standing, seconds, when, discarded))
     rows = []
     by_manager = audited(db, job, numbers) | overridden(db, job, numbers)

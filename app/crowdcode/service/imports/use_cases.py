@@ -1,5 +1,6 @@
 import hashlib
 import json
+import os
 from typing import BinaryIO
 
 from pydantic import ValidationError
@@ -20,6 +21,10 @@ from crowdcode.service.keys.callers import Caller
 from crowdcode.service.schemas import faults_of
 from crowdcode.service.scheme import scheme_fields
 
+# A file is held in memory, and stored in one transaction for which the job's workers wait.
+MAX_FILE_BYTES = 256 << 20
+MAX_ANSWERS = 3_000_000
+
 
 def import_answers(
     database: Database, caller: Caller, job_id: str, stream: BinaryIO, options: FileOptions
@@ -37,11 +42,11 @@ def create_job_from_answers(
     service: Service, caller: Caller, stream: BinaryIO, options: NewJobOptions, idempotency_key: str | None = None
 ) -> tuple[str, ImportAccount]:
     """Returns the job's id. Its budget is 0, so it is complete, and asks nobody anything until that is raised."""
+    file = _read(stream, options, Scheme(tuple(options.classes)) if options.classes else None)
+    stream.seek(0)
     digest = hashlib.sha256(options.model_dump_json().encode())
     while chunk := stream.read(1 << 20):
         digest.update(chunk)
-    stream.seek(0)
-    file = _read(stream, options, Scheme(tuple(options.classes)) if options.classes else None)
     job = draft_job(service, caller, _job_body(file, options))
     with service.database.write() as db:
 
@@ -55,7 +60,12 @@ def create_job_from_answers(
 
 
 def _read(stream: BinaryIO, options: FileOptions, scheme: Scheme | None) -> AnswerFile:
+    if stream.seek(0, os.SEEK_END) > MAX_FILE_BYTES:
+        raise InvalidInput(options.name, f"larger than {MAX_FILE_BYTES >> 20} MB. Import it in parts")
+    stream.seek(0)
     file = read_answers(stream, options.name, options.for_reader(scheme))
+    if file.account.votes > MAX_ANSWERS:
+        raise InvalidInput(options.name, f"more than {MAX_ANSWERS:,} answers. Import them in parts")
     require_storable(file, options.name)
     return file
 
