@@ -1,9 +1,10 @@
 """The raw export: every answer, with all that a decoder needs to read it."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from functools import cache
+from itertools import groupby
+from operator import itemgetter
 
 from sqlalchemy import Connection, select
 
@@ -21,6 +22,9 @@ from crowdcode.service.keys.callers import Caller
 from crowdcode.service.results.store import audited, overridden
 from crowdcode.service.workers.tables import workers
 
+# Rows that outlive a few of the garbage collector's rounds make it sweep the whole heap, so batches are small.
+_ITEMS_PER_READ = 500
+
 
 def export_answers(database: Database, caller: Caller, job_id: str) -> Iterator[str]:
     """Refuses at once, if at all. Chunks of CSV follow, and no transaction stays open between them."""
@@ -28,7 +32,7 @@ def export_answers(database: Database, caller: Caller, job_id: str) -> Iterator[
         job = read_job(db, caller, job_id)
 
     def rows() -> Iterator[AnswerRow]:
-        for numbers in spans(job.n_items):
+        for numbers in spans(job.n_items, _ITEMS_PER_READ):
             with database.read() as db:
                 batch = _answer_rows(db, read_job(db, caller, job_id), numbers)
             yield from batch
@@ -36,9 +40,20 @@ def export_answers(database: Database, caller: Caller, job_id: str) -> Iterator[
     return write_answers(job.definition.scheme, rows())
 
 
-def _answer_rows(db: Connection, job: Job, numbers: range) -> list[AnswerRow]:
-    definition = job.definition
-    questions = QuestionNumbers(job)
+def _answer_rows(db: Connection, job: Job, numbers: range) -> Iterator[AnswerRow]:
+    """Reads at once, and makes the rows as they are wanted."""
+    definition, questions = job.definition, QuestionNumbers(job)
+    given = db.execute(
+        select(*answers.c["item", "question", "value", "seconds", "answered_at"], *workers.c["name", "discarded"])
+        .join_from(answers, workers, (workers.c.job == answers.c.job) & (workers.c.number == answers.c.worker))
+        .where(answers.c.job == job.number, among(answers.c.item, numbers))
+        .order_by(answers.c.item)
+    ).all()
+    by_item = {item: list(rows) for item, rows in groupby(given, itemgetter(0))}
+    known = select(*items.c["number", "id", "gold", "prior"]).where(items.c.job == job.number)
+    known_items = db.execute(known.where(among(items.c.number, numbers)).order_by(items.c.number)).all()
+    by_manager = audited(db, job, numbers) | overridden(db, job, numbers)
+    moment = cache(lambda timestamp: datetime.fromtimestamp(timestamp, UTC))
 
     @cache
     def described(key: str) -> tuple[Question | None, int | None]:
@@ -46,24 +61,16 @@ def _answer_rows(db: Connection, job: Job, numbers: range) -> list[AnswerRow]:
             return None, None
         return definition.question(asked_of(key)), questions[key] if questions[key] < questions.n_standing else None
 
-    by_worker = (workers.c.job == answers.c.job) & (workers.c.number == answers.c.worker)
-    given = (
-        select(answers.c.item, workers.c.name, workers.c.discarded)
-        .add_columns(answers.c.question, answers.c.value, answers.c.seconds, answers.c.answered_at)
-        .join_from(answers, workers, by_worker)
-        .where(answers.c.job == job.number, among(answers.c.item, numbers))
-    )
-    known = select(items.c.number, items.c.id, items.c.gold, items.c.prior).where(items.c.job == job.number)
-    known_items = db.execute(known.where(among(items.c.number, numbers)).order_by(items.c.number)).all()
-    ids = {item.number: item.id for item in known_items}
-    by_item = defaultdict(list)
-    for item, worker, discarded, key, value, seconds, answered_at in db.execute(given).all():
-        (question, standing), when = described(key), datetime.fromtimestamp(answered_at, UTC)
-        by_item[item].append(AnswerRow(ids[item], worker, question, value, standing, seconds, when, discarded))
-    rows = []
-    by_manager = audited(db, job, numbers) | overridden(db, job, numbers)
-    for number, item_id, gold, prior in known_items:
-        first, *rest = by_item[number] or [AnswerRow(item_id)]
-        chances = prior and dense_prior(prior, definition.n_classes).tolist()
-        rows += [first._replace(gold=gold, override=by_manager.get(number), prior=chances), *rest]
-    return rows
+    def rows() -> Iterator[AnswerRow]:
+        for number, item_id, gold, prior in known_items:
+            about = (gold, by_manager.get(number), prior and dense_prior(prior, definition.n_classes).tolist())
+            if number not in by_item:
+                yield AnswerRow(item_id, gold=gold, override=about[1], prior=about[2])
+            for _, key, value, seconds, answered_at, worker, discarded in by_item.get(number, ()):
+                question, standing = described(key)
+                yield AnswerRow(
+                    item_id, worker, question, value, standing, seconds, moment(answered_at), discarded, *about
+                )
+                about = (None, None, None)
+
+    return rows()

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, select
+from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, cast, func, select
 
 from crowdcode.core.answers import DIRECT, Answers
 from crowdcode.core.arrays import Floats, Ints
@@ -87,8 +87,8 @@ def load_answers(
     blocks = []
     batches: Iterable[Sequence[int]] = spans(job.n_items, _ITEMS_PER_QUERY) if numbers is None else [numbers]
     for batch in batches:
-        rows = db.execute(_counted(isinstance(batch, range)), _bound(job, batch)).all()
-        blocks.append(_block(rows, questions))
+        if listed := db.scalar(_counted(isinstance(batch, range)), _bound(job, batch)):
+            blocks.append(_block(listed.split(" "), questions))
     return _answers(db, job, range(job.n_items) if numbers is None else numbers, blocks, questions, overrides_as_gold)
 
 
@@ -97,7 +97,9 @@ def assemble(
 ) -> Answers:
     """As `load_answers`, for a caller who has already read the answers."""
     questions = QuestionNumbers(job)
-    return _answers(db, job, numbers, [_block(rows, questions)], questions, overrides_as_gold)
+    return _answers(
+        db, job, numbers, [_block([cell for row in rows for cell in row], questions)], questions, overrides_as_gold
+    )
 
 
 def among(column: ColumnElement[int], numbers: Sequence[int]) -> ColumnElement[bool]:
@@ -113,9 +115,10 @@ def dense_prior(stored: Sequence[tuple[int, float]], n_classes: int) -> Floats:
     return prior
 
 
-def _block(rows: Sequence[Sequence[Any]], questions: QuestionNumbers) -> Ints:
-    item, worker, keys, value = zip(*rows, strict=True) if rows else [()] * 4
-    return np.array([item, worker, [questions[key] for key in keys], value], np.int32)
+def _block(cells: list[Any], questions: QuestionNumbers) -> Ints:
+    """From the cells of `StoredAnswer`s, one answer after another."""
+    cells[2::4] = map(questions.__getitem__, cells[2::4])
+    return np.fromiter(map(int, cells), np.int32, len(cells)).reshape(-1, 4).T
 
 
 def _answers(
@@ -167,7 +170,9 @@ def _chosen(column: ColumnElement[int], is_range: bool) -> ColumnElement[bool]:
 
 @cache
 def _counted(is_range: bool) -> Select[*tuple[Any, ...]]:
-    return select(answers.c.item, answers.c.worker, answers.c.question, answers.c.value).where(
+    """All the cells come as one text, which is several times quicker to take in than a row for each answer."""
+    item, worker, value = (cast(column, Text) for column in answers.c["item", "worker", "value"])
+    return select(func.aggregate_strings(item + " " + worker + " " + answers.c.question + " " + value, " ")).where(
         answers.c.job == bindparam("job"), _chosen(answers.c.item, is_range), NOT_DISCARDED
     )
 

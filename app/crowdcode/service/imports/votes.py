@@ -18,6 +18,7 @@ from crowdcode.service.answers.tables import answers
 from crowdcode.service.answers.tasks import given_tasks
 from crowdcode.service.assignments.tables import leases
 from crowdcode.service.batches import BATCH_SIZE
+from crowdcode.service.database import execute_many
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.strategies import strategy_of
 from crowdcode.service.workers.tables import workers
@@ -26,6 +27,7 @@ ALREADY_PRESENT = "already present"
 _DIFFERENT = "the job has a different answer of that worker to that task"
 _GIVEN_OUT = "the job has given that task to that worker, who may still answer it"
 
+_INSERT = insert(answers)
 _COUNT = (
     update(workers)
     .where(workers.c.job == bindparam("job_number"), workers.c.number == bindparam("worker"))
@@ -51,7 +53,8 @@ def votes_by_item(file: AnswerFile, scheme: Scheme, numbering: Numbering) -> Ite
     order = np.lexsort([value == MISSING, item])
     table = np.array([item, numbering.workers[given.worker[rows]], given.question[rows], value]).T[order]
     for batch in np.split(table, np.flatnonzero(np.diff(table[:, 0] // BATCH_SIZE)) + 1):
-        yield [(item, worker, keys[question], value) for item, worker, question, value in batch.tolist()]
+        items, people, questions, values = batch.T.tolist()
+        yield list(zip(items, people, [keys[question] for question in questions], values, strict=True))
 
 
 def store_votes(db: Connection, job: Job, votes: Sequence[StoredAnswer]) -> Counter[str]:
@@ -69,11 +72,12 @@ def store_votes(db: Connection, job: Job, votes: Sequence[StoredAnswer]) -> Coun
             passed_over[{value: ALREADY_PRESENT, None: _GIVEN_OUT}.get(known[task], _DIFFERENT)] += 1
     if new:
         slots = _slots(db, job, numbers, new) if job.definition.code else [None] * len(new)
+        shared = {"job": job.number, "answered_at": time.time()}
         rows = [
-            {"item": item, "worker": worker, "question": key, "value": value, "slot": slot}
+            {"item": item, "worker": worker, "question": key, "value": value, "slot": slot, **shared}
             for (item, worker, key, value), slot in zip(new, slots, strict=True)
         ]
-        db.execute(insert(answers).values(job=job.number, answered_at=time.time()), rows)
+        execute_many(db, _INSERT, rows)
         _count(db, job, new)
         # Doubts are left to the refit that follows, which knows the new workers and does not hold the lock for long.
         if filled := sorted({vote[0] for vote, slot in zip(new, slots, strict=True) if slot is not None}):
@@ -119,6 +123,8 @@ def _slots(db: Connection, job: Job, numbers: Sequence[int], votes: Sequence[Sto
 def _count(db: Connection, job: Job, votes: Sequence[StoredAnswer]) -> None:
     new = Counter(worker for _, worker, _, _ in votes)
     missing = Counter(worker for _, worker, _, value in votes if value == MISSING)
-    db.execute(_COUNT, [{"job_number": job.number, "worker": w, "new": new[w], "missing": missing[w]} for w in new])
+    execute_many(
+        db, _COUNT, [{"job_number": job.number, "worker": w, "new": new[w], "missing": missing[w]} for w in new]
+    )
     job.n_answers += new.total()
     job.n_missing += missing.total()
