@@ -28,9 +28,8 @@ def report_collapse(n_runs: int) -> None:
         setting = Setting.named(crowd, n_classes, n_items=n_items)
         errors.append(run_adaptive(_with_unlucky_start(setting) if unlucky else setting, seed).error)
     above = [sum(error > limit for error in errors) for limit in (0.15, 0.25)]
-    print(
-        f"{n_runs} runs: mean error {np.mean(errors):.2%}, worst {max(errors):.1%}; {above[0]} above 15%, {above[1]} above 25%"
-    )
+    print(f"{n_runs} runs: mean error {np.mean(errors):.2%}, worst {max(errors):.1%}")
+    print(f"{above[0]} above 15%, {above[1]} above 25%")
 
 
 def report_breaking(seeds: range) -> None:

@@ -1,0 +1,96 @@
+from collections import Counter
+from dataclasses import replace
+from itertools import chain
+from random import Random
+
+import numpy as np
+import pytest
+
+from crowdcode.core.adaptive.course import Goal
+from crowdcode.core.crowd import Crowd
+from crowdcode.core.questions import Scheme
+from crowdcode.core.simulation.crowds import described_crowd, named_crowd
+from crowdcode.core.simulation.job import SimulatedJob
+from crowdcode.core.simulation.running import draw_classes, run
+from crowdcode.core.simulation.workers import SimulatedWorker, guessing
+from crowdcode.core.taxonomy import order_questions
+
+EIGHT = Scheme(tuple("abcdefgh"))
+FIVE_PERCENT = Goal(0.05)
+
+
+def finished(crowd, scheme=EIGHT, n_items=300, goal=FIVE_PERCENT, **options):
+    crowd = named_crowd(crowd, len(scheme.classes)) if isinstance(crowd, str) else crowd
+    job, truth = SimulatedJob(scheme, n_items, goal, **options), draw_classes(len(scheme.classes), None, n_items, 0)
+    run(job, crowd, truth)
+    job.cost, job.error = job.store.n_answers / n_items, np.mean(job.labels.label != truth)
+    return job
+
+
+@pytest.mark.parametrize(("crowd", "oracle_cost"), [("hammers", 11), ("polar", 18), ("fair", 16)])
+def test_the_target_is_met_for_much_less_than_the_best_fixed_code_costs(crowd, oracle_cost):
+    job = finished(crowd)
+    assert job.is_complete
+    assert job.labels.estimated_error <= 0.05
+    assert job.error <= 0.09
+    assert job.cost < oracle_cost / 1.5
+
+
+@pytest.mark.parametrize("crowd", ["flips", "yea-sayers", "turncoats", "copiers", "fleeting", "rush"])
+def test_the_estimate_holds_on_crowds_that_break_the_model(crowd):
+    job = finished(crowd, n_items=400)
+    assert job.labels.estimated_error <= 0.055
+    assert job.error <= 0.1
+
+
+def test_guessers_who_come_first_do_not_mislead_the_job():
+    crowd = named_crowd("hammers", 8)
+    first = [SimulatedWorker(f"guesser {n}", guessing(1 / 8, 8, Random(n)), 10) for n in range(8)]
+    assert finished(replace(crowd, workers=chain(first, crowd.workers)), n_items=100).error <= 0.12
+
+
+def test_equally_able_workers_are_not_dismissed():
+    job = finished(described_crowd(Crowd(reliability=0.7), 8), n_items=600)
+    assert job.n_dismissed <= 0.05 * job.store.n_workers
+
+
+def test_a_budget_is_spent_exactly_and_more_of_it_buys_less_error():
+    small, large = (finished("fair", n_items=150, goal=Goal(budget=budget)) for budget in (601, 1503))
+    assert (small.store.n_answers, large.store.n_answers) == (601, 1503)
+    assert large.error < small.error / 2
+
+
+def test_priors_save_answers():
+    truth = draw_classes(8, None, 300, 0)
+    priors = {item: np.where(np.arange(8) == truth[item], 0.86, 0.02) for item in range(300)}
+    assert finished("fair", priors=priors).cost < finished("fair").cost / 2
+
+
+def test_gold_is_a_small_part_of_the_work_and_its_questions_look_like_the_others():
+    truth = draw_classes(8, None, 500, 0)
+    answers = finished("fair", n_items=500, gold=dict(enumerate(truth[:60]))).store.history().answers
+    listed = [answers.yes_sets[question] for question in answers.question]
+    lengths = np.array(list(map(len, listed)))
+    true = np.array([truth[item] in yes for item, yes in zip(answers.item, listed, strict=True)])
+    gold = answers.item < 60
+    assert 0.02 < gold.mean() < 0.12
+    assert lengths[gold].mean() == pytest.approx(lengths[~gold].mean(), abs=0.4)
+    assert true[gold].mean() == pytest.approx(true[~gold].mean(), abs=0.12)
+
+
+@pytest.mark.parametrize("ordered", [False, True])
+def test_a_small_team_is_never_given_a_task_twice_nor_more_than_its_limit(ordered):
+    scheme = replace(EIGHT, questions=tuple(order_questions(EIGHT, EIGHT.classes))) if ordered else EIGHT
+    job = finished("small-team", scheme, n_items=100, max_questions_per_worker=3)
+    answers = job.store.history().answers
+    assert set(Counter(zip(answers.item, answers.worker, answers.question, strict=True)).values()) == {1}
+    assert max(Counter(zip(answers.item, answers.worker, strict=True)).values()) in (2, 3)
+    assert job.error <= 0.12
+
+
+@pytest.mark.parametrize("crowd", [Crowd(reliability=1 / 8), Crowd(missing=1.0)])
+def test_a_crowd_that_tells_nothing_ends_the_job_early_and_short_of_its_target(crowd):
+    job = finished(described_crowd(crowd, 8), n_items=2000)
+    assert job.is_complete
+    assert job.labels.estimated_error > 0.5
+    assert job.cost < 5
