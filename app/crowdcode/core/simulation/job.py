@@ -116,7 +116,7 @@ class SimulatedJob:
         history = self.store.history()
         answers, model = history.answers, self.policy.model
         if self.store.n_answers:
-            fitted = fit(answers, model if len(self.progress) > 1 else None)
+            fitted = fit(answers)
             model, self.labels = fitted.model, fitted.labels
         else:
             self.labels = model.label(answers)

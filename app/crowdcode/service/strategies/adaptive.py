@@ -170,7 +170,7 @@ def _change_of_balance(before: Sequence[ItemState], places: Places, answers: Ans
 
 
 def _is_stale(old: ItemState, new: ItemState) -> bool:
-    if old.status != new.status:
+    if old.status != new.status or (old.doubt is None) != (new.doubt is None):
         return True
     if new.status != "open" or old.doubt is None or new.doubt is None:
         return False
