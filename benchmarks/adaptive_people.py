@@ -30,12 +30,13 @@ from crowdcode.core.answers import DIRECT
 from crowdcode.core.decoding import fit
 from crowdcode.core.planning import Designer
 from crowdcode.core.questions import Asked, Scheme
-from crowdcode.core.simulation.crowds import BATCH_SIZE, SimulatedCrowd
+from crowdcode.core.simulation.crowds import SimulatedCrowd
 from crowdcode.core.simulation.job import SimulatedJob
 from crowdcode.core.simulation.workers import SimulatedWorker
 
 SETS = ("dog", "face", "web", "saldias_catalina_yn")
 TEAMS = ("geirhos_edge", "geirhos_silhouette")
+_BATCH_SIZE = 100  # most tasks have no recorded answer
 _TEAM_SIZE = 5
 _AUDITED = 50
 
@@ -68,7 +69,7 @@ def replay_adaptive(recording: Recording, budget: int, seed: int) -> tuple[float
     unrecorded = 0
     while present and not job.is_complete:
         for worker, member in list(present.items()):
-            if not (tasks := job.lease(member, BATCH_SIZE)):
+            if not (tasks := job.lease(member, _BATCH_SIZE)):
                 del present[worker]
                 continue
             given = [recording.answer(item, worker, asked) for item, asked in tasks]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 from math import log
 from random import Random
@@ -105,9 +105,13 @@ def code_questions(scheme: Scheme, code: Bools) -> list[Asked]:
 
 
 def decode_given(scheme: Scheme, n_items: int, given: Iterable[Given]) -> Labels:
-    store = Store(scheme, n_items, {}, {})
+    """As in a fixed job, whose columns are standing questions that the decoder learns about."""
+    given = list(given)
+    columns = dict.fromkeys(asked for _, _, asked, _ in given if not isinstance(asked, int))
+    numbers: dict[Asked, Asked] = {column: number for number, column in enumerate(columns, len(scheme.questions))}
+    store = Store(replace(scheme, questions=(*scheme.questions, *map(scheme.compose, columns))), n_items, {}, {})
     for item, worker, asked, answer in given:
-        store.record(item, worker, asked, answer)
+        store.record(item, worker, numbers.get(asked, asked), answer)
         store.n_workers = max(store.n_workers, worker + 1)
     return fit(store.history().answers).labels
 

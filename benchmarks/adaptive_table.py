@@ -1,5 +1,6 @@
 """The standard table: what a label costs on three crowds, beside the fixed codes."""
 
+from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple
@@ -63,7 +64,7 @@ HTTP_CELLS = [CELLS[0], CELLS[4], CELLS[8]]
 
 
 def report_table(seeds: range, plot: Path | None) -> None:
-    found = {cell: mean_of(run_adaptive(cell.setting, seed) for seed in seeds) for cell in CELLS}
+    found = {cell: _in_process(cell, seeds) for cell in CELLS}
     print_table(
         ("Cell", "Majority", "Hamming", "Oracle", "Adaptive", "Forecast", "Real error", "Estimated"),
         [
@@ -86,9 +87,14 @@ def report_http(seeds: range) -> None:
     for cell in HTTP_CELLS:
         with local_service() as service:
             served = mean_of(run_over_http(service.client, cell.setting, seed) for seed in seeds)
-        local = mean_of(run_adaptive(cell.setting, seed) for seed in seeds)
+        local = _in_process(cell, seeds)
         rows.append((cell.name, f"{local.cost:.2f}", f"{served.cost:.2f}", f"{local.error:.2%}", f"{served.error:.2%}"))
     print_table(("Cell", "In process", "Over HTTP", "Error in process", "Error over HTTP"), rows, numeric_from=1)
+
+
+@cache
+def _in_process(cell: Cell, seeds: range) -> Outcome:
+    return mean_of(run_adaptive(cell.setting, seed) for seed in seeds)
 
 
 def _draw(found: dict[Cell, Outcome], path: Path) -> None:

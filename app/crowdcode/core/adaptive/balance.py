@@ -5,7 +5,9 @@ from math import ceil, inf
 
 import numpy as np
 
-from crowdcode.core.decoding import Labels
+from crowdcode.core.arrays import Bools, Floats
+
+_RESERVE = 1.2
 
 
 @dataclass(frozen=True)
@@ -18,11 +20,8 @@ class Balance:
     """The expected number of wrong labels. An unstarted item has no label, and counts in full."""
 
     @classmethod
-    def of(cls, labels: Labels) -> "Balance":
-        counted = ~labels.gold
-        unstarted = counted & (labels.answers == 0)
-        doubt = np.where(unstarted, 1, 1 - labels.confidence)
-        return cls(int(counted.sum()), int(unstarted.sum()), float(doubt[counted].sum()))
+    def of(cls, doubt: Floats, started: Bools) -> "Balance":
+        return cls(len(doubt), int(np.count_nonzero(~started)), float(np.where(started, doubt, 1).sum()))
 
     def __add__(self, other: "Balance") -> "Balance":
         return Balance(self.items + other.items, self.unstarted + other.unstarted, self.doubt + other.doubt)
@@ -37,3 +36,7 @@ class Balance:
         excess = self.doubt - target_error * self.items
         # Near the end an answer removes about as much doubt as the target. Aiming a little past it keeps batches full.
         return max(self.unstarted, ceil(excess / target_error + self.items / 100) if excess > 0 else 0)
+
+    def must_spread(self, answers_left: int | None) -> bool:
+        """Whether what is left of the budget is needed to give every item a label."""
+        return answers_left is not None and answers_left <= _RESERVE * self.unstarted

@@ -17,6 +17,7 @@ FIRST_BATCH = 20
 
 _LEAST_ERROR = 0.002  # what a job that has only a budget aims at
 _CAP_FACTOR = 4  # an item is given up after this many times the answers that others need
+_SKIPS_TO_GO_ON = 5
 _KNOWN_DOUBT = 0.25
 _MOST_CAP_GROWTH = 8
 _FAIR_TRIAL = 2_000  # answers, before a crowd is found to tell nothing
@@ -85,7 +86,7 @@ class Course:
         )
         had_fair_trial = (n_given or n_answers) >= _FAIR_TRIAL and answers.n_workers >= first.max_answers
         hopeless = had_fair_trial and usual_answers > most_answers
-        if hopeless or not Balance.of(labels).answers_wanted(goal.target_error):
+        if hopeless or not Balance.of(doubt, course.started(counts)).answers_wanted(goal.target_error):
             return replace(course, is_over=True, expected_answers=n_answers)
         if gained <= 0 or not (doubt[counts.answered > 0] < _KNOWN_DOUBT).any():
             return course
@@ -98,10 +99,16 @@ class Course:
             return None
         return self.n_answers + max((self.expected_answers - self.n_answers) / 2, self.n_answers / 40, FIRST_BATCH)
 
+    def started(self, counts: Counts) -> Bools:
+        """Which items have an answer, or so many skips that the job need not wait for one."""
+        return (counts.answered > 0) | (self._skips(counts) >= _SKIPS_TO_GO_ON)
+
     def capped(self, counts: Counts) -> Bools:
+        return counts.answered + self._skips(counts) >= self.max_answers
+
+    def _skips(self, counts: Counts) -> Floats:
         # A skip says much about the item in a crowd that seldom skips, and little in one that often does.
-        skip_weight = max(3 * (1 - self.missing_share) ** 2, 0.05)
-        return counts.answered + skip_weight * counts.missing >= self.max_answers
+        return max(3 * (1 - self.missing_share) ** 2, 0.05) * counts.missing
 
     def _looking_ahead(self, goal: Goal, doubt: Floats, capped: Bools, pace: float) -> "Course":
         # The other items make up for the unresolved ones, unless those leave next to nothing of the target.

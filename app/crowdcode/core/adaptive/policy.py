@@ -1,7 +1,7 @@
 """The choices of an adaptive job, as functions of the little that one request loads."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
@@ -9,10 +9,10 @@ import numpy as np
 from crowdcode.core.adaptive.course import Course
 from crowdcode.core.adaptive.history import Counts, History, Lease
 from crowdcode.core.adaptive.questions import Repertoire, information
-from crowdcode.core.adaptive.ranking import Places, likely_doubt, place_items
-from crowdcode.core.adaptive.screening import Applicant
+from crowdcode.core.adaptive.ranking import JITTER, TOP_URGENCY, Places, likely_doubt, place_items
+from crowdcode.core.adaptive.screening import Applicant, is_proven
 from crowdcode.core.answers import DIRECT, MISSING, Answers
-from crowdcode.core.arrays import Bools, Floats
+from crowdcode.core.arrays import Bools, Floats, Ints
 from crowdcode.core.audit_calibration import Calibration
 from crowdcode.core.decoding import CrowdModel, Labels, WorkerBelief
 from crowdcode.core.questions import Asked
@@ -20,7 +20,9 @@ from crowdcode.core.questions import Asked
 # The shares of a batch that are checks (items with a likely label) and gold: for a newcomer, and for anyone else.
 _CHECKS = (0.6, 0.1)
 _GOLD = (0.15, 0.02)
+_CHECK_TOP = 1
 _CHECK_MAX = 0.15
+_FEWEST_NOES = 0.3
 _CHANGE_OF_MIND = 0.05
 _REPEAT = 0.8
 _DUPLICATE = 0.5
@@ -29,7 +31,8 @@ _DUPLICATE = 0.5
 class Shelf(Protocol):
     """The items that one worker may still be asked about."""
 
-    def most_urgent(self, limit: int) -> list[int]: ...
+    def most_urgent(self, limit: int, most: float) -> list[int]:
+        """Of the items whose urgency is below `most`."""
 
     def most_urgent_between(self, limit: int, least: float, most: float) -> list[int]:
         """Of the items whose urgency is between these, and whose doubt is below `most` too."""
@@ -58,9 +61,9 @@ class Policy:
     rng: np.random.Generator
     calibration: Calibration = field(default_factory=Calibration)
 
-    def choose(self, shelf: Shelf, worker: Applicant, size: int) -> Batch | None:
-        """At most `size` tasks, each about a different item."""
-        items = sorted(self._choose_items(shelf, worker, size))
+    def choose(self, shelf: Shelf, worker: Applicant, size: int, *, spread: bool = False) -> Batch | None:
+        """At most `size` tasks, each about a different item. With `spread`, unstarted items go first."""
+        items = sorted(self._unstarted_first(shelf, size) if spread else self._choose_items(shelf, worker, size))
         if not items:
             return None
         history = shelf.history(items)
@@ -85,20 +88,36 @@ class Policy:
     def place_labelled(self, answers: Answers, labels: Labels, leases: Sequence[Lease] = ()) -> Places:
         """Where any number of items stand that the decoder has labelled."""
         counts = Counts.of(answers, leases)
-        return place_items(self.course, answers.n_classes, 1 - labels.confidence, labels.gold, counts, self.rng)
+        return place_items(
+            self._audited_course, answers.n_classes, 1 - labels.confidence, labels.gold, counts, self.rng
+        )
+
+    @property
+    def _audited_course(self) -> Course:
+        """Answers remove only the decoder's own doubt, so none are spent on the part that an audit adds."""
+        floor = float(self.calibration.doubt(np.array(self.course.settled_doubt / 10)))
+        return replace(self.course, settled_doubt=floor) if floor > self.course.settled_doubt else self.course
 
     def _place(self, answers: Answers, posterior: Floats, counts: Counts) -> Places:
         doubt = self.calibration.doubt(1 - posterior.max(axis=1))
-        return place_items(self.course, answers.n_classes, doubt, _gold(answers), counts, self.rng)
+        return place_items(self._audited_course, answers.n_classes, doubt, _gold(answers), counts, self.rng)
+
+    def _unstarted_first(self, shelf: Shelf, size: int) -> list[int]:
+        unstarted = likely_doubt(len(self.model.shares)) * JITTER
+        return shelf.most_urgent(size, unstarted) or shelf.most_urgent(size, TOP_URGENCY)
 
     def _choose_items(self, shelf: Shelf, worker: Applicant, size: int) -> list[int]:
         """Proven workers get the open items. Newcomers mostly check likely labels, which tests them for free."""
         # Rounding by lot keeps the shares right in batches of any size.
-        n_checks = int(size * _CHECKS[worker.is_stand_in or not worker.is_new] + self.rng.random())
+        n_checks = int(size * _CHECKS[is_proven(self.model, worker)] + self.rng.random())
         n_gold = int(size * _GOLD[not worker.is_new] + self.rng.random())
         least = min(self.course.waterline, _CHECK_MAX)
-        checks = shelf.most_urgent_between(n_checks, least, likely_doubt(len(self.model.shares))) if n_checks else []
-        items = list(dict.fromkeys(checks + shelf.most_urgent(size)))
+        checks = (
+            shelf.most_urgent_between(n_checks, least, min(_CHECK_TOP, likely_doubt(len(self.model.shares))))
+            if n_checks
+            else []
+        )
+        items = list(dict.fromkeys(checks + shelf.most_urgent(size, TOP_URGENCY)))
         gold = shelf.gold(n_gold) if n_gold and items else []
         return list(dict.fromkeys(gold + items))[:size]
 
@@ -122,7 +141,7 @@ class Policy:
         for row, question in asked_before:
             if (option := menu.option(row, question)) is not None:
                 gain[row, option] = -np.inf
-        best = gain.argmax(axis=1).tolist()
+        best = _with_enough_noes(gain, menu.mass, self.rng).tolist()
         return {row: menu.question(row, option) for row, option in enumerate(best) if gain[row, option] > -np.inf}
 
     def _disguise_gold(self, answers: Answers, posterior: Floats) -> Floats:
@@ -136,6 +155,24 @@ class Policy:
             stand_in = self.rng.choice(n_classes, p=disguised[row] / disguised[row].sum())
             disguised[row, [gold_class, stand_in]] = disguised[row, [stand_in, gold_class]]
         return disguised
+
+
+def _with_enough_noes(gain: Floats, mass: Floats, rng: np.random.Generator) -> Ints:
+    """The best option of each row, except that some are turned round if nearly every right answer would be yes.
+
+    Otherwise always saying yes would pass for skill. Those rows are turned that lose least by it.
+    """
+    rows, best = np.arange(len(gain)), gain.argmax(axis=1)
+    n_turned = int(_FEWEST_NOES * len(rows) - (1 - mass[rows, best]).sum() + rng.random())
+    if n_turned <= 0:
+        return best
+    gain_if_no = np.where(mass < 0.5, gain, -np.inf)
+    turned = gain_if_no.argmax(axis=1)
+    can_turn = np.flatnonzero((mass[rows, best] >= 0.5) & np.isfinite(gain_if_no[rows, turned]))
+    loss = gain[can_turn, best[can_turn]] - gain[can_turn, turned[can_turn]]
+    chosen = can_turn[np.argsort(loss)[:n_turned]]
+    best[chosen] = turned[chosen]
+    return best
 
 
 def _gold(answers: Answers) -> Bools:

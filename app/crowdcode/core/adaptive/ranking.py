@@ -14,9 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from crowdcode.core.adaptive.balance import Balance
 from crowdcode.core.adaptive.course import Course
 from crowdcode.core.adaptive.history import Counts
 from crowdcode.core.arrays import Bools, Floats
+
+TOP_URGENCY = 2.0
+JITTER = 1.01
+"""Urgencies are raised by lot, up to this factor, so that equal items come in random order."""
 
 _OPEN_DOUBT = 0.6
 _LEASE_DISCOUNT = 0.5
@@ -34,7 +39,9 @@ class Places(NamedTuple):
     open: Bools
     unresolved: Bools
     started: Bools
-    """Whether it has an answer, even a missing one."""
+
+    def balance(self, counted: Bools) -> Balance:
+        return Balance.of(self.doubt[counted], self.started[counted])
 
 
 def likely_doubt(n_classes: int) -> float:
@@ -47,7 +54,7 @@ def place_items(
 ) -> Places:
     likely = likely_doubt(n_classes)
     unanswered = counts.answered == 0
-    urgency = np.where(unanswered, likely, doubt) * rng.uniform(1, 1.01, len(doubt))
+    urgency = np.where(unanswered, likely, doubt) * rng.uniform(1, JITTER, len(doubt))
     # An item waits behind the unstarted ones while a task is out, as its next question is better chosen afterwards.
     urgency = np.where(counts.leased > 0, np.minimum(urgency, likely) * _LEASE_DISCOUNT**counts.leased, urgency)
     capped = course.capped(counts) & ~gold
@@ -57,4 +64,4 @@ def place_items(
     wanted = is_open & ((counts.leased == 0) | has_room)
     urgency = urgency / (1 + FATIGUE * (counts.answered / course.max_answers) ** 2)
     unresolved = (capped & (doubt > _DISPUTED_DOUBT)) | (unanswered & ~is_open & ~gold)
-    return Places(doubt, np.where(wanted, -urgency, np.nan), is_open, unresolved, counts.answered + counts.missing > 0)
+    return Places(doubt, np.where(wanted, -urgency, np.nan), is_open, unresolved, course.started(counts))

@@ -11,8 +11,10 @@ from crowdcode.core.questions import MAX_LISTED_CLASSES
 
 _FEWEST_ANSWERS = 10
 _SURELY_GUESSING = 0.9
+_PROVEN_WORTH = 0.9
 _LEAST_WORTH = 0.7
 _BRISK_TURNOVER = 0.1
+_LARGEST_TEAM = 24
 _NOBODY = 2**31 - 1
 
 
@@ -49,8 +51,13 @@ def is_dismissed(model: CrowdModel, course: Course, worker: Applicant) -> bool:
     if model.guessing(worker.belief) > _SURELY_GUESSING:
         return True
     # Someone who is merely weak is let go only while better ones keep coming, and never from a small team.
-    replaceable = course.turnover > _BRISK_TURNOVER and course.n_workers > course.max_answers
+    replaceable = course.turnover > _BRISK_TURNOVER and course.n_workers > _LARGEST_TEAM
     return replaceable and relative_worth(model, worker.belief) < _LEAST_WORTH
+
+
+def is_proven(model: CrowdModel, worker: Applicant) -> bool:
+    """Whether she can be trusted with items that are still wide open."""
+    return worker.is_stand_in or (not worker.is_new and relative_worth(model, worker.belief) > _PROVEN_WORTH)
 
 
 def relative_worth(model: CrowdModel, belief: WorkerBelief) -> float:

@@ -80,7 +80,8 @@ class SimulatedJob:
         self.n_dismissed += dismissed - member.dismissed
         member.dismissed = dismissed
         size = 0 if dismissed or self.is_complete else int(min(size, self._wanted()))
-        batch = self.policy.choose(member.shelf, applicant, size) if size > 0 else None
+        spread = self._balance().must_spread(None if (left := self._affordable()) is None else left - self.n_leased)
+        batch = self.policy.choose(member.shelf, applicant, size, spread=spread) if size > 0 else None
         if not batch or not batch.tasks:
             return []
         member.number, self.store.n_workers = number, max(self.store.n_workers, number + 1)
@@ -139,12 +140,16 @@ class SimulatedJob:
         ):
             self.refit()
 
+    def _balance(self) -> Balance:
+        return Balance.of(self.store.doubt[self._counted], self._started[self._counted])
+
+    def _affordable(self) -> int | None:
+        return None if self.goal.budget is None else self.goal.budget - self.store.n_answers
+
     def _wanted(self) -> float:
-        counted = self._counted
-        unstarted = int(np.count_nonzero(counted & ~self._started))
-        balance = Balance(len(counted) - len(self.store.gold), unstarted, float(self.store.doubt @ counted))
-        affordable = np.inf if self.goal.budget is None else self.goal.budget - self.store.n_answers
-        return min(balance.answers_wanted(self.goal.target_error), affordable) - self.n_leased
+        affordable = self._affordable()
+        wanted = self._balance().answers_wanted(self.goal.target_error)
+        return (wanted if affordable is None else min(wanted, affordable)) - self.n_leased
 
     def _save(self, items: Sequence[int] | slice, places: Places) -> None:
         self.store.doubt[items] = np.where(places.started, places.doubt, 1)

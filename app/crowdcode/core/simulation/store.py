@@ -88,8 +88,8 @@ class WorkerShelf:
 
     rng: np.random.Generator
 
-    def most_urgent(self, limit: int) -> list[int]:
-        return self._lowest(self.store.rank < 0, limit)
+    def most_urgent(self, limit: int, most: float) -> list[int]:
+        return self._lowest(self.store.rank > -most, limit)
 
     def most_urgent_between(self, limit: int, least: float, most: float) -> list[int]:
         rank = self.store.rank

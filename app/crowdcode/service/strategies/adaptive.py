@@ -40,8 +40,9 @@ class Adaptive:
         _reopen(job)
         policy, answers = policy_for(db, job), load_answers(db, job, items)
         labels = policy.model.label(answers)
-        update_ledger(job, balance=Ledger.of(job).balance + Balance.of(labels))
-        return _states(items, policy.place_labelled(answers, labels))
+        places = policy.place_labelled(answers, labels)
+        update_ledger(job, balance=Ledger.of(job).balance + places.balance(~labels.gold))
+        return _states(items, places)
 
     def offer(self, db: Connection, job: Job, worker: Worker, size: int) -> list[Task]:
         policy = policy_for(db, job)
@@ -51,8 +52,10 @@ class Adaptive:
         size = int(min(size, _answers_wanted(job) - job.n_leased))
         if worker.dismissed or size <= 0:
             return []
-        shelf = WorkerShelf(db, job, worker, has_gold=Ledger.of(job).balance.items < job.n_items)
-        if not (batch := policy.choose(shelf, applicant, size)):
+        balance = Ledger.of(job).balance
+        shelf = WorkerShelf(db, job, worker, has_gold=balance.items < job.n_items)
+        spread = balance.must_spread(job.budget and job.budget - job.spent - job.n_leased)
+        if not (batch := policy.choose(shelf, applicant, size, spread=spread)):
             return []
         _save(db, job, batch.items, batch.places)
         return [Task(item, asked) for item, asked in batch.tasks]
@@ -72,7 +75,9 @@ class Adaptive:
                 worker.belief = learned[worker.number].to_bytes()
             places = policy.place(replace(history, beliefs={**history.beliefs, **learned}))
             before = _save(db, job, items, places)
-            change = _change_of_balance(before, places, history.answers)
+            counted = np.array([row not in history.answers.gold for row in range(len(items))])
+            doubt = np.array([state.doubt for state in before], dtype=float)[counted]
+            change = places.balance(counted) - Balance.of(doubt, ~np.isnan(doubt))
             update_ledger(job, balance=Ledger.of(job).balance + change)
 
     def review(self, db: Connection, job: Job, items: Sequence[int]) -> None:
@@ -87,8 +92,8 @@ class Adaptive:
     def study_fit(self, db: Connection, seen: Job, answers: Answers, fit: Fit) -> Study:
         then = Ledger.of(seen)
         course = then.course.after_fit(goal_of(seen), repertoire_for(seen).depth, answers, fit.labels)
-        balance = Balance.of(fit.labels)
         places = replace(policy_for(db, seen), course=course).place_labelled(answers, fit.labels)
+        balance = places.balance(~fit.labels.gold)
         fitted_answers = np.bincount(answers.worker, minlength=seen.n_workers)
 
         def adopt(db: Connection, job: Job) -> None:
@@ -158,15 +163,6 @@ def _save(db: Connection, job: Job, items: Sequence[int], places: Places) -> lis
     before = sorted(read_states(db, job, items))
     save_states(db, job, before, _states(items, places))
     return before
-
-
-def _change_of_balance(before: Sequence[ItemState], places: Places, answers: Answers) -> Balance:
-    change = Balance()
-    for row, (old, doubt) in enumerate(zip(before, places.doubt.tolist(), strict=True)):
-        if row not in answers.gold:
-            was = 1.0 if old.doubt is None else old.doubt
-            change += Balance(0, -(old.doubt is None), doubt - was)
-    return change
 
 
 def _is_stale(old: ItemState, new: ItemState) -> bool:

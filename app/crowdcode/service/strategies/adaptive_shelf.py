@@ -16,9 +16,6 @@ from crowdcode.service.jobs.job import Job
 from crowdcode.service.workers.store import Worker
 from crowdcode.service.workers.tables import workers
 
-_HEAD = -2.0
-"""Below every rank."""
-
 _LEASES = select(leases.c.item, leases.c.worker, leases.c.question, leases.c.expired).where(
     leases.c.job == bindparam("job"), leases.c.item.in_(bindparam("items", expanding=True))
 )
@@ -52,18 +49,18 @@ class WorkerShelf:
     worker: Worker
     has_gold: bool
 
-    def most_urgent(self, limit: int) -> list[int]:
+    def most_urgent(self, limit: int, most: float) -> list[int]:
         db, job, worker = self.db, self.job, self.worker
-        found = {state.item: None for state in near_on_offer(db, job, worker.number, limit)}
+        found = {state.item: None for state in near_on_offer(db, job, worker.number, limit, -most)}
         if len(found) == limit:
             return list(found)
         # She has had most of the queue's head. Her cursor spares her a search through all that she has passed.
-        resume = worker.cursor if worker.cursor_supply == job.fitted_revision else _HEAD
-        for after in dict.fromkeys((resume, _HEAD)):
+        resume = max(worker.cursor, -most) if worker.cursor_supply == job.fitted_revision else -most
+        for after in dict.fromkeys((resume, -most)):
             further = next_on_offer(db, job, worker.number, limit, after)
             found |= {state.item: None for state in further}
             if len(found) >= limit:
-                worker.cursor, worker.cursor_supply = further[-1].rank or _HEAD, job.fitted_revision
+                worker.cursor, worker.cursor_supply = further[-1].rank or -most, job.fitted_revision
                 break
         return list(found)[:limit]
 
