@@ -47,9 +47,9 @@ def test_more_items_or_a_tighter_target_reopen_it(api):
 @on_sqlite
 def test_a_looser_target_completes_it_with_no_further_answer(api):
     job = api.create_job(20, target_error=1e-4)
-    for _ in range(6):
+    for _ in range(4):
         api.answer(api.lease(job))
-    api.change(job, target_error=0.2)
+    api.change(job, target_error=0.45)
     assert api.lease(job)["reason"] == "complete"
 
 

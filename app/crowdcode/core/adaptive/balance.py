@@ -37,6 +37,6 @@ class Balance:
         # Near the end an answer removes about as much doubt as the target. Aiming a little past it keeps batches full.
         return max(self.unstarted, ceil(excess / target_error + self.items / 100) if excess > 0 else 0)
 
-    def must_spread(self, answers_left: int | None) -> bool:
-        """Whether what is left of the budget is needed to give every item a label."""
-        return answers_left is not None and answers_left <= _RESERVE * self.unstarted
+    def must_spread(self, answers_left: int | None, size: int) -> bool:
+        """Whether a batch of this size would eat into what the budget needs to give every item a label."""
+        return answers_left is not None and self.unstarted > 0 and answers_left - size < _RESERVE * self.unstarted

@@ -26,7 +26,6 @@ JITTER = 1.01
 _OPEN_DOUBT = 0.6
 _LEASE_DISCOUNT = 0.5
 _DISPUTED_DOUBT = 0.05
-FATIGUE = 0.0
 
 
 class Places(NamedTuple):
@@ -50,18 +49,18 @@ def likely_doubt(n_classes: int) -> float:
 
 
 def place_items(
-    course: Course, n_classes: int, doubt: Floats, gold: Bools, counts: Counts, rng: np.random.Generator
+    course: Course, n_classes: int, doubt: Floats, closed: Bools, counts: Counts, rng: np.random.Generator
 ) -> Places:
+    """Items that are `closed`, such as gold, want nothing whatever their doubt."""
     likely = likely_doubt(n_classes)
     unanswered = counts.answered == 0
     urgency = np.where(unanswered, likely, doubt) * rng.uniform(1, JITTER, len(doubt))
     # An item waits behind the unstarted ones while a task is out, as its next question is better chosen afterwards.
     urgency = np.where(counts.leased > 0, np.minimum(urgency, likely) * _LEASE_DISCOUNT**counts.leased, urgency)
-    capped = course.capped(counts) & ~gold
-    is_open = ((doubt > course.settled_doubt) | unanswered) & ~capped & ~gold & (not course.is_over)
+    capped = course.capped(counts) & ~closed
+    is_open = ((doubt > course.settled_doubt) | unanswered) & ~capped & ~closed & (not course.is_over)
     # No more tasks are out at once than the bits that the item lacks, and one for luck.
     has_room = (counts.leased < 1 - np.log2(np.maximum(1 - doubt, 1e-9))) & (urgency > course.settled_doubt)
     wanted = is_open & ((counts.leased == 0) | has_room)
-    urgency = urgency / (1 + FATIGUE * (counts.answered / course.max_answers) ** 2)
-    unresolved = (capped & (doubt > _DISPUTED_DOUBT)) | (unanswered & ~is_open & ~gold)
+    unresolved = (capped & (doubt > _DISPUTED_DOUBT)) | (unanswered & ~is_open & ~closed)
     return Places(doubt, np.where(wanted, -urgency, np.nan), is_open, unresolved, course.started(counts))

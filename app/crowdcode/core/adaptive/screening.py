@@ -11,8 +11,7 @@ from crowdcode.core.questions import MAX_LISTED_CLASSES
 
 _FEWEST_ANSWERS = 10
 _SURELY_GUESSING = 0.9
-_PROVEN_WORTH = 0.9
-_LEAST_WORTH = 0.7
+_PROVEN, _WEAK, _USELESS = 0.9, 0.7, 0.1  # relative worths
 _BRISK_TURNOVER = 0.1
 _LARGEST_TEAM = 24
 _NOBODY = 2**31 - 1
@@ -52,12 +51,12 @@ def is_dismissed(model: CrowdModel, course: Course, worker: Applicant) -> bool:
         return True
     # Someone who is merely weak is let go only while better ones keep coming, and never from a small team.
     replaceable = course.turnover > _BRISK_TURNOVER and course.n_workers > _LARGEST_TEAM
-    return replaceable and relative_worth(model, worker.belief) < _LEAST_WORTH
+    return relative_worth(model, worker.belief) < (_WEAK if replaceable else _USELESS)
 
 
 def is_proven(model: CrowdModel, worker: Applicant) -> bool:
     """Whether she can be trusted with items that are still wide open."""
-    return worker.is_stand_in or (not worker.is_new and relative_worth(model, worker.belief) > _PROVEN_WORTH)
+    return worker.is_stand_in or (not worker.is_new and relative_worth(model, worker.belief) > _PROVEN)
 
 
 def relative_worth(model: CrowdModel, belief: WorkerBelief) -> float:

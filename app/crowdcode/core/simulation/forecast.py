@@ -17,7 +17,7 @@ _PILOT_ITEMS = 40
 _MOST_ITEMS = 3_000
 _MOST_RUNS = 12
 # The answers to simulate in all. They take longer with many classes, so there are fewer beyond this number.
-_ANSWERS = 40_000
+_ANSWERS = 20_000
 _CHEAP_CLASSES = 200
 _CURVE_POINTS = 24
 

@@ -80,9 +80,11 @@ class SimulatedJob:
         self.n_dismissed += dismissed - member.dismissed
         member.dismissed = dismissed
         size = 0 if dismissed or self.is_complete else int(min(size, self._wanted()))
-        spread = self._balance().must_spread(None if (left := self._affordable()) is None else left - self.n_leased)
+        spread = self._balance().must_spread(
+            None if (left := self._affordable()) is None else left - self.n_leased, size
+        )
         batch = self.policy.choose(member.shelf, applicant, size, spread=spread) if size > 0 else None
-        if not batch or not batch.tasks:
+        if not batch:
             return []
         member.number, self.store.n_workers = number, max(self.store.n_workers, number + 1)
         for item, asked in batch.tasks:
@@ -153,4 +155,5 @@ class SimulatedJob:
 
     def _save(self, items: Sequence[int] | slice, places: Places) -> None:
         self.store.doubt[items] = np.where(places.started, places.doubt, 1)
+        self.store.done[items] = ~places.open & ~places.unresolved
         self.store.rank[items], self._started[items] = places.rank, places.started

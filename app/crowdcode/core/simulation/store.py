@@ -19,6 +19,7 @@ class Store:
         self.gold = gold
         self.doubt = np.zeros(n_items)
         self.rank = np.full(n_items, np.nan)
+        self.done = np.zeros(n_items, dtype=bool)
         self.beliefs: dict[int, WorkerBelief] = {}
         self.n_workers = 0
         self.n_answers = 0
@@ -101,6 +102,10 @@ class WorkerShelf:
         if len(items) > limit:
             items = items[np.argpartition(rank[items], limit)[:limit]]
         return list(items[np.argsort(rank[items])].tolist())
+
+    def settled(self, limit: int) -> list[int]:
+        items = np.flatnonzero(self.store.done & (self.allowed > 0))
+        return list(self.rng.choice(items, min(limit, len(items)), replace=False).tolist())
 
     def gold(self, limit: int) -> list[int]:
         return list(self.rng.permutation([item for item in self.store.gold if self.allowed[item] > 0])[:limit].tolist())

@@ -54,6 +54,13 @@ _GOLD = (
     .order_by(items.c.number)
     .limit(bindparam("limit"))
 )
+_DONE = (
+    select(states.c.item)
+    .where(_IN_JOB, states.c.item >= bindparam("first"), states.c.item < bindparam("last"), states.c.status == "done")
+    .where(_MAY_BE_ASKED)
+    .order_by(states.c.item)
+    .limit(bindparam("limit"))
+)
 _ANY_ON_OFFER = _STATES.where(states.c.rank.is_not(None)).order_by(states.c.rank).limit(1)
 _INSERT = insert(states)
 _SAVE = update(states).where(_IN_JOB, states.c.item == bindparam("item_number"))
@@ -75,6 +82,11 @@ def near_on_offer(
 def gold_on_offer(db: Connection, job: Job, worker: int, limit: int, first: int) -> list[int]:
     """Gold items from number `first` on that this worker may still be asked about."""
     return list(db.scalars(_GOLD, {**_offer_to(job, worker, limit), "first": first}))
+
+
+def done_on_offer(db: Connection, job: Job, worker: int, limit: int, among: range) -> list[int]:
+    """Finished items that this worker may still be asked about."""
+    return list(db.scalars(_DONE, {**_offer_to(job, worker, limit), "first": among.start, "last": among.stop}))
 
 
 def _offer_to(job: Job, worker: int, limit: int) -> dict[str, int]:

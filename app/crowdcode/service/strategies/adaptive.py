@@ -54,7 +54,7 @@ class Adaptive:
             return []
         balance = Ledger.of(job).balance
         shelf = WorkerShelf(db, job, worker, has_gold=balance.items < job.n_items)
-        spread = balance.must_spread(job.budget and job.budget - job.spent - job.n_leased)
+        spread = balance.must_spread(job.budget and job.budget - job.spent - job.n_leased, size)
         if not (batch := policy.choose(shelf, applicant, size, spread=spread)):
             return []
         _save(db, job, batch.items, batch.places)

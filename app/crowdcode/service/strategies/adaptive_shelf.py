@@ -11,10 +11,12 @@ from crowdcode.core.decoding import WorkerBelief
 from crowdcode.service.answers.asked import asked_of
 from crowdcode.service.answers.loading import load_answers
 from crowdcode.service.assignments.tables import leases
-from crowdcode.service.items.states import gold_on_offer, near_on_offer, next_on_offer
+from crowdcode.service.items.states import done_on_offer, gold_on_offer, near_on_offer, next_on_offer
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.workers.store import Worker
 from crowdcode.service.workers.tables import workers
+
+_MOST_SEARCHED = 2_000
 
 _LEASES = select(leases.c.item, leases.c.worker, leases.c.question, leases.c.expired).where(
     leases.c.job == bindparam("job"), leases.c.item.in_(bindparam("items", expanding=True))
@@ -67,6 +69,10 @@ class WorkerShelf:
     def most_urgent_between(self, limit: int, least: float, most: float) -> list[int]:
         near = near_on_offer(self.db, self.job, self.worker.number, limit, -most, most)
         return [state.item for state in near if state.rank is not None and state.rank < -least]
+
+    def settled(self, limit: int) -> list[int]:
+        first = random.randrange(max(1, self.job.n_items - 10 * limit))
+        return done_on_offer(self.db, self.job, self.worker.number, limit, range(first, first + _MOST_SEARCHED))
 
     def gold(self, limit: int) -> list[int]:
         if not self.has_gold:
