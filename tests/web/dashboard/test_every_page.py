@@ -110,7 +110,7 @@ def test_junk_in_any_field_gets_a_page_and_no_failure(admin, finished_job, junk)
     job_id = finished_job["id"]
     admin.post(f"/jobs/{job_id}/payments/terms", price="1")
     markup = "".join(admin.get(path, id="item-0").text for path in page_paths(job_id))
-    names = set(re.findall(r'<(?:input|select|textarea|button)[^>]* name="(\w+)"', markup)) - {"csrf_token"}
+    names = set(re.findall(r'<(?:input|select|textarea|button)[^>]* name="(\w+)"', markup)) - {"forecast"}
     form = dict.fromkeys(names | {"seen_count", "keep", "class"}, junk) | {"csrf_token": admin.csrf_token}
     queries = [{"cursor": junk}, dict.fromkeys(["id", "label", "last", "redo"], junk)]
     replies = [admin.client.get(path, params=query) for path in page_paths(job_id) for query in queries]

@@ -1,6 +1,8 @@
 import html
 import re
 
+import pytest
+
 from tests.support.api import DOGS
 from tests.support.marks import on_sqlite
 from tests.web.dashboard.browsing import words
@@ -32,6 +34,19 @@ def test_the_page_shows_the_apis_plan_and_launches_it_once(api, admin):
     job, _ = launched(api)
     assert (job["plan"]["columns"], job["target_error"], job["items"]) == (plan["columns"], 0.07, 2)
     assert api.get(f"/v1/jobs/{job['id']}/pay")["terms"]["fee"] == "0.25"
+
+
+@pytest.mark.parametrize(
+    ("pasted", "classes"),
+    [
+        ("name\r\n\r\n Refund, partial \r\n[spam]\t", ["name", "Refund, partial", "[spam]"]),
+        ("cat, dog,", ["cat", "dog"]),
+        ("class\tflies\r\ncat\tno\r\nowl\tyes", ["cat", "owl"]),
+    ],
+)
+def test_pasted_classes_are_read_as_they_were_meant(api, admin, pasted, classes):
+    admin.post("/plan/launch", **FORM | {"classes": pasted})
+    assert launched(api)[0]["classes"] == classes
 
 
 def test_a_taxonomys_questions_are_asked_in_the_managers_words(api, admin):

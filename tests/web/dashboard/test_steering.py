@@ -9,6 +9,7 @@ from crowdcode.service.fits.tables import fit_history
 from crowdcode.service.jobs.tables import jobs
 from tests.support.api import DOGS
 from tests.support.marks import on_sqlite
+from tests.support.visitor import Visitor
 from tests.web.dashboard.browsing import words
 
 pytestmark = on_sqlite
@@ -39,11 +40,12 @@ def test_saving_the_settings_changes_only_what_was_edited(api, admin):
     assert api.show(job)["name"] == "Dogs"
 
 
-def test_deleting_takes_the_jobs_name(api, admin):
-    job = api.create_job()
-    admin.post(f"/jobs/{job['id']}/delete", confirmation="dog", expect=422)
-    api.show(job)
-    assert "No jobs yet" in words(admin.post(f"/jobs/{job['id']}/delete", confirmation="Dogs"))
+def test_deleting_takes_the_jobs_name_and_force_while_workers_are_unpaid(admin, finished_job):
+    here = f"/jobs/{finished_job['id']}"
+    admin.post(f"{here}/delete", confirmation="dog", expect=422)
+    admin.post(f"{here}/payments/terms", price="1")
+    assert 'name="force"' in admin.post(f"{here}/delete", confirmation="Dogs", expect=409).text
+    assert "No jobs yet" in words(admin.post(f"{here}/delete", confirmation="Dogs", force="on"))
 
 
 def test_pasted_items_are_numbered_after_those_there_are(api, admin):
@@ -90,6 +92,27 @@ def test_earnings_are_listed_once_and_marked_as_paid(api, admin, finished_job):
     admin.post(f"{path}/payouts", expect=409)
     assert admin.get(f"{path}/payouts/1").text.count("EUR") == finished_job["workers"]
     assert "Paid 0.96 EUR" in words(admin.post(f"{path}/payouts/1/paid"))
+
+
+def test_a_platforms_visit_is_paid_once_it_is_approved_and_its_reward_is_known(api, admin):
+    job = api.create_job(4)
+    path = f"/jobs/{job['id']}/payments"
+    admin.post(f"{path}/terms", price="0.25")
+    admin.post(f"/jobs/{job['id']}/links", platform="prolific")
+    [link] = [link for link in api.get(f"/v1/jobs/{job['id']}/links")["links"] if link["platform"] == "prolific"]
+    Visitor(api.client, link["url"], PROLIFIC_PID="p-1", SESSION_ID="s-1").work()
+    assert "To approve 1.00 USD" in words(admin.get(path))
+
+    export = {
+        "export": ("export.csv", "Submission id,Participant id,Status\ns-1,p-1,AWAITING REVIEW\ns-2,p-2,APPROVED")
+    }
+    page = words(admin.post(f"{path}/approve-listed", files=export))
+    assert "1 visit newly approved" in page
+    assert "p-2: no such visit" in page
+    admin.post(f"{path}/payouts", expect=409)
+    admin.post(f"{path}/links/{link['id']}", reward="0.60")
+    admin.post(f"{path}/payouts")
+    assert admin.get(f"{path}/payouts/1", format="prolific-bonuses").text.split() == ["p-1,0.40"]
 
 
 def test_pace_and_time_left_come_from_recent_answers(api, admin, service):

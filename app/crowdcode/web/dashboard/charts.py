@@ -44,10 +44,12 @@ def time_axis(seconds: float) -> Axis:
 
 def share_axis(lowest: float, label: Callable[[float], str]) -> Axis:
     """Logarithmic, up to 100%."""
-    decades = max(2, math.ceil(-math.log10(lowest)))
+    decades = max(2, math.ceil(-math.log10(max(lowest, 1e-12))))
     step = math.ceil(decades / _MOST_TICKS)
     ticks = [10.0**-power for power in range(math.ceil(decades / step) * step, -1, -step)]
-    return Axis(ticks, label, lambda value: math.log10(max(value, ticks[0] / 10)))
+    if decades <= 3:
+        ticks = sorted(ticks + [3 * tick for tick in ticks[:-1]])
+    return Axis(ticks, label, lambda value: math.log10(max(value, 1e-300)))
 
 
 def _stepped_axis(highest: float, step: float, label: Callable[[float], str]) -> Axis:

@@ -54,7 +54,7 @@ class Draft:
 
     @cached_property
     def questions(self) -> list[QuestionBody]:
-        """Those that can be reworded. None when the service composes them as it goes."""
+        """Those that can be reworded. There are none when the service composes them as it goes."""
         return question_bodies(self.scheme)
 
     def keeping(self, columns: list[str]) -> str:
@@ -117,10 +117,15 @@ def _given_scheme(form: Form) -> dict[str, Any]:
     if upload := form.file("taxonomy_file"):
         if pasted:
             raise InvalidInput("classes", "there are pasted classes and a file. Keep one of the two")
-        return read_taxonomy_stream(upload.file, upload.filename or "taxonomy")
+        return read_taxonomy_stream(*upload)
     if not pasted:
         raise InvalidInput("classes", "list the classes, one on each line, or choose a taxonomy file")
-    return read_taxonomy_stream(io.BytesIO(pasted.encode()), "classes")
+    lines = [line.strip() for line in pasted.split("\n")]
+    if any("\t" in line for line in lines):
+        return read_taxonomy_stream(io.BytesIO(pasted.encode()), "classes")
+    # Each line is a name as it stands, commas and all. One line alone can only be meant as a list.
+    names = lines if len(lines) > 1 else [name.strip() for name in pasted.split(",")]
+    return {"classes": [name for name in names if name]}
 
 
 def _fingerprint(value: object) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
+from typing import BinaryIO
 
 from pydantic import ValidationError
 from starlette.datastructures import FormData, UploadFile
@@ -59,9 +60,13 @@ class Form:
             raise InvalidInput(name, "give a percentage, from 0 to 100")
         return None if value is None else float(value / 100)
 
-    def file(self, name: str) -> UploadFile | None:
-        value = self._posted.get(name)
-        return value if isinstance(value, UploadFile) and value.filename else None
+    def file(self, name: str) -> tuple[BinaryIO, str] | None:
+        """Its content from the start, and its name."""
+        upload = self._posted.get(name)
+        if not (isinstance(upload, UploadFile) and upload.filename):
+            return None
+        upload.file.seek(0)
+        return upload.file, upload.filename
 
 
 def faults_in(mistake: Exception) -> Sequence[InvalidInput]:

@@ -9,22 +9,28 @@ from crowdcode.service.reports.schemas import HistoryPoint
 from crowdcode.web.dashboard.charts import Chart, Level, Series, linear_axis, share_axis, time_axis
 from crowdcode.web.dashboard.wording import compact, number, percent
 
+_LEAST_ERROR = 0.002
+_ROOM_BELOW = 0.6
+
 
 def job_charts(job: JobReply, history: Sequence[HistoryPoint]) -> tuple[Chart, Chart]:
     """Its error and its spending, over the same span of time."""
     timed = [((point.at - job.created_at).total_seconds(), point) for point in history]
+    first, last = history[0].estimated_error, history[-1].estimated_error
     x = time_axis(timed[-1][0])
-    estimated = [(at, point.estimated_error) for at, point in timed]
-    audited = [(at, point.audited_error) for at, point in timed if point.audited_error is not None]
+    y = share_axis(min(job.target_error or 1, max(_LEAST_ERROR, last)) * _ROOM_BELOW, percent)
+    floor = y.ticks[0]  # a logarithmic axis has no zero
+    estimated = [(at, max(floor, point.estimated_error)) for at, point in timed]
+    audited = [(at, max(floor, point.audited_error)) for at, point in timed if point.audited_error is not None]
     errors = [Series("Estimated", "estimated", estimated, estimated[-1])]
     if audited:
         errors.append(Series("Audited", "audited", audited, audited[-1]))
     spent = [(0.0, 0.0), *((at, point.spent) for at, point in timed)]
     return (
         Chart(
-            f"The estimated error went from {percent(estimated[0][1])} to {percent(estimated[-1][1])}.",
+            f"The estimated error went from {percent(first)} to {percent(last)}.",
             x,
-            linear_axis(max(job.target_error or 0, *(error for _, error in estimated + audited)), percent, 0.001),
+            y,
             errors,
             _target(job.target_error),
         ),
@@ -55,7 +61,7 @@ def cost_chart(request: PlanRequest, plan: Plan | None, forecast: Forecast | Non
     return Chart(
         "Error against answers per item, for: " + ", ".join(line.name for line in series),
         linear_axis(max(answers for line in series for answers, _ in line.points), number, 1),
-        share_axis(target / 2, percent),
+        share_axis(target * _ROOM_BELOW, percent),
         series,
         _target(target),
     )

@@ -16,8 +16,7 @@ def posted_items(form: Form, first_id: int = 1) -> Iterator[dict[str, Any]]:
     if upload := form.file("items_file"):
         if pasted:
             raise InvalidInput("items", "there are pasted items and a file. Keep one of the two")
-        upload.file.seek(0)
-        return read_items(upload.file, upload.filename or "items")
+        return read_items(*upload)
     lines = filter(None, map(str.strip, (pasted or "").split("\n")))
     kind = form.text("item_kind") or "text"
     return ({"id": str(number), kind: line} for number, line in enumerate(lines, first_id))

@@ -3,12 +3,14 @@
 from fastapi import Response
 
 from crowdcode.core.errors import InvalidInput
+from crowdcode.service.dependencies import Id
 from crowdcode.service.downloads import csv_download
 from crowdcode.service.links import confirming
 from crowdcode.service.links.schemas import Confirmation, Confirmed
+from crowdcode.service.links.use_cases import list_links
 from crowdcode.service.paging import Cursor
 from crowdcode.service.pay import ledger, payouts, rewards, terms
-from crowdcode.service.pay.schemas import Number, PayoutFormat
+from crowdcode.service.pay.schemas import LinkReward, Number, PayoutFormat
 from crowdcode.web.dashboard.job_visits import JobVisit, PostingToJob, ViewingJob
 from crowdcode.web.dashboard.routing import page_router
 from crowdcode.web.dashboard.shared_forms import posted_terms
@@ -31,6 +33,15 @@ def change_terms(at: PostingToJob) -> Response:
     return _page(at)
 
 
+@router.post("/links/{link_id}")
+def change_link_reward(at: PostingToJob, link_id: Id) -> Response:
+    with at.visit.noting_mistakes():
+        body = LinkReward.model_validate({"reward": at.visit.form.decimal("reward")})
+        terms.set_link_reward(*at.access, link_id, body.reward)
+        return at.redirect("/payments", notice="saved")
+    return _page(at)
+
+
 @router.post("/approve")
 def approve_visits(at: PostingToJob, cursor: Cursor = 0) -> Response:
     with at.visit.noting_mistakes():
@@ -46,7 +57,7 @@ def approve_listed_visits(at: PostingToJob) -> Response:
     with at.visit.noting_mistakes():
         if (upload := at.visit.form.file("export")) is None:
             raise InvalidInput("export", "choose the file that your platform exported")
-        confirmed = confirming.confirm_listed(*at.access, upload.file, upload.filename or "export")
+        confirmed = confirming.confirm_listed(*at.access, *upload)
     return _page(at, confirmed=confirmed)
 
 
@@ -85,4 +96,5 @@ def download_ledger(at: ViewingJob) -> Response:
 def _page(at: JobVisit, cursor: int = 0, confirmed: Confirmed | None = None) -> Response:
     waiting = confirming.list_visits(*at.access, cursor, _PAGE_SIZE, to_confirm=True)
     pay = ledger.show_pay(*at.access)
-    return at.page("job/payments.html", pay=pay, waiting=waiting, cursor=cursor, confirmed=confirmed)
+    links = [link for link in list_links(*at.access, at.visit.public_url).links if link.id in pay.link_rewards]
+    return at.page("job/payments.html", pay=pay, links=links, waiting=waiting, cursor=cursor, confirmed=confirmed)

@@ -32,6 +32,7 @@ class Preview:
     plan: Plan | None = None
     why_no_plan: str | None = None
     forecast: Forecast | None = None
+    why_no_forecast: str | None = None
 
 
 @router.get("")
@@ -41,20 +42,7 @@ def plan_page(visit: Viewing) -> Response:
 
 @router.post("")
 def show_plan(visit: Posting) -> Response:
-    """The forecast takes longer than the plan, so the page asks for it afterwards."""
-    preview, planners = Preview(), visit.service.planners
-    with visit.noting_mistakes():
-        preview.items = items_seen(visit.form)
-        draft = Draft(visit.form)
-        request = draft.plan_request(preview.items.count)
-        preview.draft, preview.request, request_json = draft, request, request.model_dump_json()
-        try:
-            preview.plan = _plan(planners, request_json)
-        except InvalidInput as refusal:  # an adaptive job may do what no fixed code can
-            preview.why_no_plan = refusal.reason
-        if "forecast" in visit.form:
-            preview.forecast = _forecast(planners, request_json)
-    return _page(visit, preview)
+    return _page(visit, _preview(visit))
 
 
 @router.post("/launch")
@@ -66,7 +54,26 @@ def launch(visit: Posting) -> Response:
         if terms:
             set_terms(visit.database, visit.caller, job_id, terms)
         return redirect(f"/jobs/{job_id}?notice=launched")
-    return _page(visit, Preview())
+    return show_plan(visit)
+
+
+def _preview(visit: Visit) -> Preview:
+    """The forecast takes longer than the plan, so the page asks for it afterwards."""
+    preview, planners = Preview(), visit.service.planners
+    with visit.noting_mistakes():
+        preview.items = items_seen(visit.form)
+        draft = Draft(visit.form)
+        preview.request, preview.draft = draft.plan_request(preview.items.count), draft
+        request = preview.request.model_dump_json()
+        try:
+            preview.plan = _plan(planners, request)
+        except InvalidInput as refusal:  # an adaptive job may do what no fixed code can
+            preview.why_no_plan = refusal.reason
+        try:
+            preview.forecast = _forecast(planners, request) if "forecast" in visit.form else None
+        except InvalidInput as refusal:
+            preview.why_no_forecast = refusal.reason
+    return preview
 
 
 # Moving the target back and forth asks for the same few again and again.

@@ -105,8 +105,8 @@ form.addEventListener("input", ({ target: field }) => {
   // Typing takes the place of a file, which a browser has no button to take back.
   const rival = { classes: "taxonomy_file", items: "items_file" }[field.name];
   if (rival) form.elements[rival].value = "";
-  const hasClasses = form.elements.classes.value.trim().includes("\n") || form.elements.taxonomy_file.value;
-  if (hasClasses && !field.matches("[data-unplanned], [data-unplanned] *")) planSoon();
+  const hasClasses = /[\n,]\s*\S/.test(form.elements.classes.value.trim()) || form.elements.taxonomy_file.value;
+  if ((hasClasses || edits) && !field.matches("[data-unplanned], [data-unplanned] *")) planSoon();
 });
 
 form.addEventListener("click", (event) => {
