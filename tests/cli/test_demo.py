@@ -6,6 +6,7 @@ import sys
 
 import httpx
 
+from crowdcode.cli.demo_jobs import TRUTH, job_for_a_person
 from crowdcode.client import Client
 
 
@@ -44,6 +45,16 @@ def test_the_demo_shows_the_saving_and_leaves_a_job_for_a_person(tmp_path, monke
     assert not signed_in.is_error
     assert task.question.text.startswith("Does it show")
     assert (demo.returncode, list(tmp_path.iterdir())) == (0, [])
+
+
+def test_one_person_can_finish_the_job_that_is_left_for_her(client):
+    job = client.create_job(**job_for_a_person())
+    while (assignment := client.request_assignment(job.id, "me")).id:
+        answers = {task.id: TRUTH[task.item.id] in task.question.yes for task in assignment.tasks}
+        client.submit_answers(assignment.id, answers)
+
+    assert (assignment.reason, client.job(job.id).answers) == ("complete", 24)
+    assert all(result.label == TRUTH[result.item] for result in client.results(job.id))
 
 
 def test_a_port_in_use_is_named(crowdcode, monkeypatch):

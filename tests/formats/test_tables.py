@@ -2,6 +2,7 @@ import csv
 import gc
 import io
 import random
+from decimal import Decimal
 
 import pytest
 
@@ -104,6 +105,14 @@ def test_formulas_are_written_as_text(text):
 @pytest.mark.parametrize("value", ["-1", "+2.5", "-1e-3", -1, "'tis", "a=b"])
 def test_numbers_and_plain_text_are_left_alone(value):
     assert "".join(write_csv(["id"], [[value]])) == f"id\r\n{value}\r\n"
+
+
+def test_the_writer_agrees_with_the_standard_one():
+    rng = random.Random(0)
+    cells = [None, "", "a", 'say "hi"', "a,b", "a\nb", "a\rb", "é", 1, 1.0, True, 1e-7, Decimal("1.00"), Decimal("1.0")]
+    rows = [rng.choices(cells, k=rng.randint(1, 4)) for _ in range(3_000)]
+
+    assert "".join(write_csv(["id"], rows)) == written([["id"], *rows])
 
 
 def test_whatever_is_written_reads_back():

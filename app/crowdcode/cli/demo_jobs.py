@@ -23,11 +23,10 @@ _SENTENCES = (
 _QUESTIONS = {
     "Does it show an animal?": ["bird", "fish", "insect", "mammal"],
     "Does it show something that people make?": ["vehicle", "instrument"],
-    "Does it show something that grows on a plant?": ["fruit", "flower"],
-    "Does it show a bird or an insect?": ["bird", "insect"],
-    **{f"Does it show {'an' if name[0] == 'i' else 'a'} {name}?": [name] for name in _THINGS},
+    "Does it show a bird, an insect or a fruit?": ["bird", "insect", "fruit"],
+    "Does it show a bird, a fish or a vehicle?": ["bird", "fish", "vehicle"],
 }
-_ITEMS_FOR_A_PERSON = 12
+_ITEMS_FOR_A_PERSON = 6
 
 CLASSES = list(_THINGS)
 TARGET_ERROR = 0.05
@@ -61,7 +60,8 @@ def job_for_a_person() -> dict[str, Any]:
         "classes": CLASSES,
         "questions": [{"text": text, "yes": yes} for text, yes in _QUESTIONS.items()],
         "items": ITEMS[:_ITEMS_FOR_A_PERSON],
-        "target_error": TARGET_ERROR,
+        # Each question once about each card, so that one person can finish the job in a minute.
+        "columns": ["".join(str(int(name in yes)) for name in CLASSES) for yes in _QUESTIONS.values()],
         "max_questions_per_worker": len(_QUESTIONS),
         "instructions": "Each card describes a picture. Answer the question about the thing that the picture shows.",
     }

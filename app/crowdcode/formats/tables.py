@@ -1,7 +1,6 @@
 """The one reader of delimited text, and the one CSV writer."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,6 +21,7 @@ _ROWS_PER_CHUNK = 1_000
 # Apostrophes are part of the pattern so that text which already starts with one survives the round trip.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 _TRUTHS = {
     **dict.fromkeys(("1", "1.0", "true", "t", "yes", "y"), True),
     **dict.fromkeys(("0", "0.0", "false", "f", "no", "n"), False),
@@ -182,11 +182,22 @@ def write_csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterat
     """Chunks of CSV, in which None is blank and text that a spreadsheet would run starts with an apostrophe."""
     remaining = chain([header], rows)
     while batch := list(islice(remaining, _ROWS_PER_CHUNK)):
-        chunk = io.StringIO()
-        csv.writer(chunk).writerows(
-            ["'" + cell if isinstance(cell, str) and _is_formula(cell) else cell for cell in row] for row in batch
-        )
-        yield chunk.getvalue()
+        written = _WrittenCells({None: ""}).__getitem__
+        yield "".join([(",".join(map(written, row)) or '""') + "\r\n" for row in batch])
+
+
+class _WrittenCells(dict[object, str]):
+    """An export repeats its text from row to row, so quoting each text once is far quicker than `csv.writer`."""
+
+    def __missing__(self, cell: object) -> str:
+        if isinstance(cell, int | float):
+            return str(cell)
+        text = "'" + cell if isinstance(cell, str) and _is_formula(cell) else str(cell)
+        if _NEEDS_QUOTES.search(text):
+            text = '"' + text.replace('"', '""') + '"'
+        if isinstance(cell, str):  # Equal numbers may be written differently, as 1 and 1.0 are.
+            self[cell] = text
+        return text
 
 
 def _is_formula(text: str) -> bool:

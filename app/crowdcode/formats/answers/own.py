@@ -61,6 +61,7 @@ def _cells(scheme: Scheme, rows: Iterable[AnswerRow]) -> Iterator[tuple[object, 
     names = scheme.classes
     classes = _json(names if scheme.shares is None else dict(zip(names, scheme.shares, strict=True)))
     listed = lru_cache(maxsize=4096)(lambda yes: _json([names[number] for number in yes]))
+    stamp = lru_cache(maxsize=4096)(lambda moment: moment.isoformat(timespec="milliseconds"))
     written: set[int] = set()
     for row in rows:
         question, text, yes = row.question, "", ""
@@ -72,8 +73,13 @@ def _cells(scheme: Scheme, rows: Iterable[AnswerRow]) -> Iterator[tuple[object, 
             if row.standing is not None and len(question.yes) > _REPEATED_YES_CLASSES:
                 written.add(row.standing)
         yield (
-            *(row.item, row.worker, text, yes, answer, row.seconds),
-            row.answered_at and row.answered_at.isoformat(timespec="milliseconds"),
+            row.item,
+            row.worker,
+            text,
+            yes,
+            answer,
+            row.seconds,
+            row.answered_at and stamp(row.answered_at),
             None if row.standing is None else row.standing + 1,
             "yes" if row.discarded else None,
             None if row.gold is None else names[row.gold],
