@@ -23,7 +23,7 @@ from crowdcode.core.decoding.reading import Reading
 
 _LEANINGS = (0.25, 0.5, 0.75)
 _SHARES = np.geomspace(0.005, 0.6, 32)
-_SHARPENINGS = (1, 1.04, 1.09, 1.15, 1.22, 1.3, 1.4, 1.5)
+_SHARPENINGS = (1, 1.02, 1.04, 1.07, 1.11, 1.16, 1.22, 1.3, 1.4, 1.5)
 _RESCALINGS = (1, 0.99, 1.01, 0.98, 1.02, 0.96, 1.04, 0.93, 1.08)
 _FEWEST_LAPSES = 0.1
 _PROOF = 3.0

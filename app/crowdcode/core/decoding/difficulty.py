@@ -5,7 +5,7 @@ each class has a yes rate of its own, a cell. Both are pooled as strongly as the
 far as the worker pays attention: no question is hard for someone who guesses.
 
 A cell has few answers, and an item's own would confirm whatever label it has. So items are dealt into folds, and each
-fold's cells are learned from the other folds.
+fold's cells are learned from the other folds. What stays unknown about the cells lowers the answers' weight.
 """
 
 from dataclasses import dataclass
@@ -22,6 +22,11 @@ from crowdcode.core.questions import code_matrix
 
 _MOST_CELLS = 250_000
 _FOLDS = 6
+_LIKELY = 0.3
+_ERRING_TOGETHER = 1 / 6
+"""The share of an item's answers that an unknown cell misleads at once: a class departs from the taxonomy toward its
+look-alikes, on many questions together. Set on the CUB-200 bird attributes."""
+
 _ATTENTIVE_SKILL = 0.4
 _RAREST = 1e-4
 
@@ -34,9 +39,12 @@ class Difficulty:
     cells: Floats
     """By fold, question and answer, a column per class: the log of the factor by which the likelihood differs."""
 
+    discount: float
+    """The share of its weight that an answer keeps, given how little is known of the cells."""
+
     @classmethod
-    def none(cls) -> Self:
-        return cls(np.zeros((0, 2)), np.zeros((0, 0), dtype=np.float32))
+    def none(cls, shifts: Floats | None = None) -> Self:
+        return cls(np.zeros((0, 2)) if shifts is None else shifts, np.zeros((0, 0), dtype=np.float32), 1.0)
 
     def shifts_of(self, question: Ints, skill: Floats | float) -> Floats:
         known = (question >= 0) & (question < len(self.shifts))
@@ -54,7 +62,8 @@ class Difficulty:
         if not len(self.cells):
             return weight, ()
         key, known = _key(sheet, page, len(self.shifts))
-        return weight, (Detail(self.cells, key, (known * _attention(skill)).astype(np.float32)),)
+        strength = (known * self.discount * _attention(skill)).astype(np.float32)
+        return np.where(known, self.discount * weight, weight), (Detail(self.cells, key, strength),)
 
 
 def shifted(chance: Floats, shift: Floats) -> Floats:
@@ -72,6 +81,7 @@ class DifficultyCounts:
         self._n_questions = answers.n_standing
         self._by_side = np.zeros((self._n_questions, 2, 2))
         self._foreseen = np.zeros((self._n_questions, 2))
+        self._n_items = 0.0
         has_cells = answers.n_classes > 2 and self._n_questions * answers.n_classes <= _MOST_CELLS
         self._by_cell = np.zeros((_FOLDS * self._n_questions * 2 * has_cells, answers.n_classes))
 
@@ -89,7 +99,10 @@ class DifficultyCounts:
             )
         if len(self._by_cell):
             key, _ = _key(self._sheet, page, n_questions)
-            self._by_cell += page.by_key(key, len(self._by_cell), attention).T @ reading.posterior
+            # Slivers of doubtful items would fill every cell with the taxonomy's own rate, and hide its faults.
+            likely = np.where(reading.posterior > _LIKELY, reading.posterior, 0)
+            self._n_items += float(likely[np.unique(page.item[known])].sum())
+            self._by_cell += page.by_key(key, len(self._by_cell), attention).T @ likely
 
     def learn(self) -> Difficulty:
         if not self._by_side.any():
@@ -102,9 +115,9 @@ class DifficultyCounts:
         expected = np.stack([1 - foreseen, foreseen], axis=2)
         rates = pool(self._by_side, expected, prior_strength(self._by_side, expected))
         shifts = logit(rates[:, :, 1].clip(_RAREST, 1 - _RAREST)) - logit(foreseen)
-        return Difficulty(shifts, self._learn_cells(rates) if len(self._by_cell) else Difficulty.none().cells)
+        return self._learn_cells(shifts, rates) if len(self._by_cell) else Difficulty.none(shifts)
 
-    def _learn_cells(self, rates: Floats) -> Floats:
+    def _learn_cells(self, shifts: Floats, rates: Floats) -> Difficulty:
         answers, n_questions = self._sheet.answers, self._n_questions
         listed = code_matrix([answers.yes_sets[number] for number in range(n_questions)], answers.n_classes).T
         expected = np.where(listed[:, None, :], rates[:, 1, :, None], rates[:, 0, :, None]).clip(min=_RAREST)
@@ -112,10 +125,13 @@ class DifficultyCounts:
         counts = by_fold.sum(axis=0)
         strength = prior_strength(counts.transpose(0, 2, 1).astype(float), expected.transpose(0, 2, 1))
         if strength == POOLED:
-            return Difficulty.none().cells
+            return Difficulty.none(shifts)
         others = (counts - by_fold).clip(min=0) + (strength * expected).astype(np.float32)
         factor = others / (others[:, :, :1] + others[:, :, 1:]) / expected.astype(np.float32)
-        return np.asarray(np.log(factor).reshape(-1, answers.n_classes))
+        n_answers = counts.sum(axis=1)
+        unknown = np.average(1 / (1 + strength + n_answers), weights=n_answers)
+        design_effect = 1 + unknown * _ERRING_TOGETHER * n_answers.sum() / max(self._n_items, 1)
+        return Difficulty(shifts, np.log(factor).reshape(-1, answers.n_classes), float(1 / design_effect))
 
 
 def _attention(skill: Floats | float) -> Floats:

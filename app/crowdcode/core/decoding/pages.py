@@ -33,6 +33,9 @@ class Page:
     cells: csr_array
     """A row per answer, with a one at (item, class) for each class that it lists."""
 
+    said: Floats | None = None
+    """Set where answers have been merged. See `if_lapsing`."""
+
     @property
     def n_items(self) -> int:
         return int(self.items.stop - self.items.start)
@@ -50,6 +53,11 @@ class Page:
         """The share of all classes that each answer agrees with, kept above zero."""
         listed = np.diff(self.cells.indptr) / self.n_classes
         return np.maximum(np.where(self.yes, listed, 1 - listed), 1e-9)
+
+    @property
+    def if_lapsing(self) -> Floats:
+        """The chance of each answer from someone who always says yes, and from someone who always says no."""
+        return np.array([self.yes, ~self.yes], dtype=float) if self.said is None else self.said
 
     @cached_property
     def first_answer(self) -> Ints:

@@ -8,7 +8,10 @@ from crowdcode.core.arrays import Floats
 POOLED = 1e6
 """A prior strength that leaves the counts no say."""
 
-_STRENGTHS = 2.0 ** np.array([10, 8, 6, 5, 4, 3, 2, 1, 0, -1])
+_STEP = 3.0
+_STRENGTHS = _STEP ** np.arange(6, -2, -1)
+_PROOF = 2.0
+"""The gain in log-likelihood over complete pooling that a looser prior must show, which it seldom does by luck."""
 
 
 def softmax(scores: Floats) -> Floats:
@@ -46,18 +49,20 @@ def prior_strength(counts: Floats, expected: Floats) -> float:
     seen = counts > 1e-3
     totals = counts.sum(axis=-1, where=seen)
     counts, shares, totals = counts[seen], np.broadcast_to(expected, seen.shape)[seen], totals[totals > 0]
-    # A looser prior must gain this much over complete pooling, which it seldom does by luck.
-    best, best_evidence = POOLED, float(counts @ np.log(shares)) + 2
-    previous = -np.inf
+    evidences: list[float] = []
     for strength in _STRENGTHS:
         evidence = (gammaln(counts + strength * shares) - gammaln(strength * shares)).sum()
-        evidence += (gammaln(strength) - gammaln(totals + strength)).sum()
-        if evidence < previous:
+        evidences.append(evidence + (gammaln(strength) - gammaln(totals + strength)).sum())
+        if len(evidences) > 1 and evidences[-1] < evidences[-2]:
             break
-        if evidence > best_evidence:
-            best, best_evidence = float(strength), evidence
-        previous = evidence
-    return best
+    best = int(np.argmax(evidences))
+    if evidences[best] <= counts @ np.log(shares) + _PROOF:
+        return POOLED
+    if best in (0, len(evidences) - 1):
+        return float(_STRENGTHS[best])
+    # The top of a parabola, since a strength that jumped between grid points would keep a fit from settling.
+    before, peak, after = evidences[best - 1 : best + 2]
+    return float(_STRENGTHS[best] * _STEP ** ((before - after) / (2 * (2 * peak - before - after))))
 
 
 def pool(counts: Floats, expected: Floats, strength: float) -> Floats:

@@ -105,9 +105,14 @@ def _merge(page: Page, first: Ints, statement: Ints) -> Page:
     cells = vstack([page.cells[first[alone]], lists], format="csr")[np.argsort(np.concatenate([alone, merged]))]
 
     question, value = page.question[first], page.value[first]
-    is_label = (np.bincount(statement, page.direct) == size)[merged] & (n_favoured == 1)
+    n_labels = np.bincount(statement, page.direct)
+    is_label = (n_labels == size)[merged] & (n_favoured == 1)
     question[merged] = np.where(is_label, DIRECT, SEVERAL)
     value[merged] = np.where(is_label, favoured.argmax(axis=1), 1)
-    return Page(
-        page.items, page.n_classes, page.row[first], page.item[first], page.worker[first], question, value, cells
-    )
+
+    # In a lapse that ignores the questions, one answer follows her style and the rest are coin tosses.
+    yeses = np.bincount(statement, page.yes) / size
+    said = np.array([yeses, 1 - yeses]) * 0.5 ** np.minimum(size - 1, 20)
+    said[:, merged] = np.where(n_labels[merged] > 0, n_favoured / page.n_classes, said[:, merged])
+    row, item, worker = page.row[first], page.item[first], page.worker[first]
+    return Page(page.items, page.n_classes, row, item, worker, question, value, cells, said)

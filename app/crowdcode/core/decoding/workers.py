@@ -32,7 +32,7 @@ TRAITS = np.array([(skill, *(1 - skill) * style) for skill in SKILLS for style i
 N_TYPES = len(TRAITS)
 GUESSERS = TRAITS[:, 0] < 0.15
 
-# A page with no single yes/no answer shows no style, and is worked with skills alone.
+# A page of direct labels shows no style, and is worked with skills alone.
 _TRAITS_BY_WIDTH = {4: TRAITS.astype(np.float32), 2: np.column_stack([SKILLS, 1 - SKILLS]).astype(np.float32)}
 
 _PRIOR_WORKERS = 4
@@ -71,9 +71,8 @@ def learn_type_prior(evidence: Floats, prior: Floats, expected: Floats) -> Float
 
 
 def features_of(page: Page, backing: Floats, chance: Floats) -> Floats:
-    """A row per statement. Style shows only in single yes/no answers: any other lapse is a guess at the class."""
-    styled = page.question >= 0
-    lapses = [np.where(styled, said, chance) for said in (page.yes, ~page.yes)] if styled.any() else []
+    """A row per statement. Style does not show in a direct label, where every lapse is a guess at the class."""
+    lapses = () if page.direct.all() else np.where(page.direct, chance, page.if_lapsing)
     return np.array([backing, chance, *lapses], dtype=np.float32).T
 
 
@@ -131,6 +130,7 @@ class Panel:
 def lapse_chance(page: Page, traits: Floats, chance: Floats) -> Floats:
     """The probability that each statement's voice lapses, and then says just this."""
     guessed = (1 - traits[:, 0]) * chance
-    if not (styled := page.question >= 0).any():
+    if page.direct.all():
         return guessed
-    return np.where(styled, traits[:, 1] * chance + np.where(page.yes, traits[:, 2], traits[:, 3]), guessed)
+    yes, no = page.if_lapsing
+    return np.where(page.direct, guessed, traits[:, 1] * chance + traits[:, 2] * yes + traits[:, 3] * no)
