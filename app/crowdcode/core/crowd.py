@@ -91,6 +91,10 @@ class Crowd:
     def is_independent(self) -> bool:
         return not (self.pair_covariance or self.has_common_sources or (self.copiers and self.copiers.share))
 
+    def is_at_chance(self, n_classes: int) -> bool:
+        """Whether the average worker is right no more often than a random guess."""
+        return self.averaged().mean_reliability <= 1 / n_classes + 1e-12
+
     def averaged(self) -> "Crowd":
         """Independent workers who are right as often as these, copiers included."""
         reliability = self.mean_reliability

@@ -5,14 +5,15 @@ import numpy as np
 import pytest
 
 from crowdcode.core.crowd import Crowd
-from crowdcode.core.planning import Designer, predict_error
+from crowdcode.core.planning import Designer, predict_error, smallest_code
 from crowdcode.core.planning.algebraic import hadamard_columns
 from crowdcode.core.planning.columns import Composer
+from crowdcode.core.planning.information import fewest_possible_answers
 from crowdcode.core.planning.model import equal_shares
 from crowdcode.core.planning.prediction import CAREFUL
 from crowdcode.core.planning.rivalry import Rivalry
 from crowdcode.core.planning.search import anneal, tells_all_apart
-from crowdcode.core.questions import Question, Scheme
+from crowdcode.core.questions import Question, Scheme, code_matrix
 from tests.core.planning.support import REFERENCE, matrix
 
 
@@ -123,3 +124,21 @@ def test_a_long_menu_is_used_well():
     code = Designer(scheme_of(400, questions=questions), Crowd(0.7)).draft(900)
     assert {tuple(np.flatnonzero(column)) for column in code.T} <= {question.yes for question in questions}
     assert tells_all_apart(code)
+
+
+@pytest.mark.parametrize(("n_classes", "group_sizes", "repeats"), [(30, [6], [2]), (27, [3, 9], [2, 0])])
+def test_a_trees_code_is_as_good_as_the_best_even_allocation(n_classes, group_sizes, repeats):
+    levels = [[tuple(range(at, at + size)) for at in range(0, n_classes, size)] for size in [1, *group_sizes]]
+    questions = tuple(Question(str(yes), yes) for level in levels for yes in level)
+    even = [yes for level, times in zip(levels, [3, *repeats], strict=True) for yes in level * times]
+    designer = Designer(scheme_of(n_classes, questions=questions), Crowd(0.7))
+    ours, theirs = designer.design(len(even)), code_matrix(even, n_classes)
+    assert designer.predict(ours).error < 1.05 * designer.predict(theirs).error
+
+
+@pytest.mark.parametrize(("n_classes", "max_listed"), [(2, 8), (8, 8), (12, 1), (40, 8)])
+@pytest.mark.parametrize("crowd", [Crowd(1.0), Crowd(0.9, missing=0.3), Crowd(0.6)])
+def test_no_code_is_smaller_than_information_allows(n_classes, max_listed, crowd):
+    scheme = scheme_of(n_classes, max_listed=max_listed)
+    size = smallest_code(Designer(scheme, crowd), 0.1).size
+    assert size / 5 < fewest_possible_answers(scheme, crowd, 0.1) <= size

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from crowdcode.core.errors import InvalidInput
+from crowdcode.core.planning import Designer
 from crowdcode.service.plans.schemas import PlanRequest
 from crowdcode.service.plans.use_cases import make_plan, plan_for_job
 from tests.core.planning.support import REFERENCE
@@ -195,3 +196,27 @@ def test_an_adaptive_job_gets_a_plan_only_when_one_is_quickly_found():
     assert plan_for_job(PlanRequest(classes=4, budget=5, item_count=10)) is None
     with pytest.raises(InvalidInput, match="pair_covariance"):
         plan_for_job(PlanRequest(classes=10_000, crowd={"pair_covariance": 1}))
+
+
+@pytest.mark.parametrize("n_classes", [4, 10_000])
+def test_an_adaptive_job_is_refused_a_target_if_every_worker_guesses(n_classes):
+    with pytest.raises(InvalidInput, match=r"target_error: .* no better than chance"):
+        plan_for_job(PlanRequest(classes=n_classes, crowd={"reliability": 1 / n_classes}, target_error=0.05))
+    mixed = {"beta": [1, n_classes - 1]}
+    assert plan_for_job(PlanRequest(classes=n_classes, crowd=mixed, target_error=0.05)) is None
+
+
+def test_a_hopelessly_large_code_is_refused_with_no_search(monkeypatch):
+    monkeypatch.setattr(Designer, "draft", lambda *_: pytest.fail("searched"))
+    assert "at most 5,000 answers" in refusal(classes=2_000, crowd={"reliability": 0.1}).reason
+
+
+def test_crowds_are_ranked_against_a_plan_that_never_errs():
+    offer = {"name": "perfect", "crowd": {"reliability": 1}, "price": 1}
+    weaker = offer | {"name": "good", "crowd": {"reliability": 0.999999}}
+    ranked = plan(crowd=offer["crowd"], answers_per_item=4, crowds=[weaker, offer]).crowds
+    assert (ranked[0].name, ranked[0].answers_per_item) == ("perfect", 2)
+
+
+def test_an_error_equal_to_the_target_meets_it():
+    assert plan(classes=2, target_error=0.3).answers_per_item == 1

@@ -35,9 +35,11 @@ class Menu:
 
     Gains mostly shrink as a code grows. So on a long menu only the columns that looked best when last judged are
     judged again, and all of them now and then.
+
+    A column's gain is divided by the size of its smaller side to the power `discount`.
     """
 
-    def __init__(self, columns: Bools) -> None:
+    def __init__(self, columns: Bools, discount: float = 0.0) -> None:
         n_classes, n_columns = columns.shape
         self.columns = columns
         self._numeric = np.asfortranarray(columns, dtype=float)
@@ -45,6 +47,7 @@ class Menu:
         self._last_log_gains = np.zeros(n_columns)
         self._n_proposals = 0
         smaller_sides = np.minimum(columns.sum(axis=0), (~columns).sum(axis=0))
+        self._weights = smaller_sides**-discount
         self.listed = float(np.quantile(smaller_sides, 0.9))
         self.work = 80_000 + n_classes**2 * (2 + self._shortlist / 10) + 5 * n_classes * self._shortlist
 
@@ -54,7 +57,7 @@ class Menu:
         if self._n_proposals % math.ceil(n_columns / self._shortlist):
             judged = np.argsort(-self._last_log_gains, kind="stable")[: self._shortlist]
         self._n_proposals += 1
-        gains = rivalry.gains(self._numeric[:, judged])
+        gains = rivalry.gains(self._numeric[:, judged]) * self._weights[judged]
         self._last_log_gains[judged] = np.log(gains.clip(min=1e-300)) + rivalry.log_scale
         return self.columns[:, judged[np.argmax(_blurred(gains, rng, noise))]]
 

@@ -17,6 +17,10 @@ from crowdcode.core.questions import Scheme, code_matrix
 _BOLDNESS = (0.55, 0.8)
 """Tilts to search with, as fractions of a typical column's best. The first is seldom far from the best."""
 
+_TREE_DISCOUNT = 0.7
+"""In a tree, a class whose own question goes wrong ties with many rivals at once. The summed bounds count that one
+error once per rival, and so overrate the questions about groups."""
+
 # Searches are bounded by counted work, never by the clock, so that a plan is the same on every run.
 _ANNEALING_WORK = 2.5e7
 _ANNEALING_WORK_PER_CLASS = 3e5
@@ -42,10 +46,13 @@ class Designer:
         self._growths = [Growth(self._source, empty, kept) for empty in empties]
         if not scheme.questions and self.n_classes // 2 <= scheme.max_listed:
             self._growths.insert(1, Growth(Menu(hadamard_columns(self.n_classes)), empties[0], kept))
+        self._tree_growth = None
+        if isinstance(self._source, Menu) and _is_tree(self._source.columns):
+            self._tree_growth = Growth(Menu(self._source.columns, _TREE_DISCOUNT), empties[0], kept)
 
     def draft(self, size: int) -> Bools:
         """A good code at once. Each is a prefix of the next."""
-        return self._growths[0].code(size)
+        return (self._tree_growth or self._growths[0]).code(size)
 
     def design(self, size: int) -> Bools:
         """The best code that the searches find."""
@@ -53,8 +60,11 @@ class Designer:
             return self.draft(size)
         sweep_work = (size - self.n_kept) * self._source.work
         n_sweeps = min(int((_ANNEALING_WORK + _ANNEALING_WORK_PER_CLASS * self.n_classes) / sweep_work), _MAX_SWEEPS)
-        finalists = []
-        for growth in self._growths if sweep_work < _SECOND_OPINION_WORK else self._growths[:1]:
+        # Annealing on the summed bounds would undo a tree's discount.
+        finalists = [self._separated(self.draft(size))] if self._tree_growth else []
+        for growth in self._growths:
+            if finalists and sweep_work >= _SECOND_OPINION_WORK:
+                break
             code = growth.code(size)
             if n_sweeps:
                 code = anneal(code, growth.rivalry(code), self._source.restarted(), self.n_kept, n_sweeps)
@@ -112,6 +122,16 @@ def _column_source(scheme: Scheme) -> ColumnSource:
     if not scheme.questions:
         return free_columns(len(scheme.classes), scheme.max_listed)
     return Menu(code_matrix(list(dict.fromkeys(question.yes for question in scheme.questions)), len(scheme.classes)))
+
+
+def _is_tree(columns: Bools) -> bool:
+    """Whether each class has a column of its own, and any two of the other columns are nested or disjoint."""
+    sizes = columns.sum(axis=0)
+    groups = columns[:, sizes > 1].astype(np.float32)
+    if not columns[:, sizes == 1].any(axis=1).all() or not 0 < groups.shape[1] < len(columns):
+        return False
+    overlaps = groups.T @ groups
+    return bool(np.all((overlaps == 0) | (overlaps == np.minimum.outer(sizes[sizes > 1], sizes[sizes > 1]))))
 
 
 def _partners_alike(code: Bools, n_kept: int) -> Bools:

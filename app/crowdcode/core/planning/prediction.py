@@ -51,7 +51,8 @@ def predict_error(code: Bools, crowd: Crowd, shares: Floats | None = None, effor
     model = AnswerModel(code, crowd, shares)
     enumeration = Enumeration(model)
     if enumeration.work <= effort.enumeration:
-        return Prediction(min(max(enumeration.error(), 0.0), 1.0), "exact")
+        # Without the last digits' noise, an error of 0.3 meets a target of 0.3.
+        return Prediction(min(max(float(f"{enumeration.error():.14g}"), 0.0), 1.0), "exact")
     error, standard_error = simulate_error(model, effort.precision, np.random.default_rng(effort.seed))
     return Prediction(min(error, 1.0), "simulated", standard_error)
 

@@ -41,7 +41,7 @@ def smallest_code(designer: Designer, target: float, most: int = MAX_ANSWERS_PER
     Past 200 columns, where one more changes the error by less than a simulation can see, it is smallest to within 1%.
     """
     least = min((designer.n_classes - 1).bit_length(), most)
-    if at_chance(designer):
+    if more_cannot_help(designer):
         most = least
     drafts: dict[int, Choice] = {}
 
@@ -77,9 +77,9 @@ def meets(choice: Choice, target: float) -> bool:
     return choice.prediction.error <= target and tells_all_apart(choice.code)
 
 
-def at_chance(designer: Designer) -> bool:
-    """Whether answers say nothing of the class, so that more of them cannot help."""
-    return designer.crowd.is_independent and designer.crowd.mean_reliability <= 1 / designer.n_classes + 1e-12
+def more_cannot_help(designer: Designer) -> bool:
+    """Dependent workers who are at chance on average may still be right about some items."""
+    return designer.crowd.is_independent and designer.crowd.is_at_chance(designer.n_classes)
 
 
 def error_curve(designer: Designer, chosen: CurvePoint) -> list[CurvePoint]:
@@ -117,7 +117,12 @@ def _first_to_meet(
             return passing
         stride = 2 * stride if direction == (-1 if met else 1) else max(1, tolerance * size)
         direction = -1 if met else 1
-        aim = size * float(np.clip(math.log(target / 2) / math.log(max(choice.prediction.error, 1e-300) / 2), 0.25, 4))
+        aim = size * float(np.clip(_exponent(target) / _exponent(choice.prediction.error), 0.25, 4))
         size = min(size + direction * int(max(direction * (aim - size), stride)), sizes[-1])
         if not failing < size < passing:
             size = (failing + passing) // 2
+
+
+def _exponent(error: float) -> float:
+    """Negative for any error from 0 to 1."""
+    return math.log(max(error, 1e-300) / 2)

@@ -1,9 +1,11 @@
 """Turns a request into a plan. Pure and deterministic, so it can run in another process."""
 
+from crowdcode.core.crowd import Crowd
 from crowdcode.core.errors import InvalidInput
 from crowdcode.core.planning import Choice, Designer, best_code, majority_code, sizing, smallest_code
 from crowdcode.core.planning.advice import likely_confusions, most_helpful_split
 from crowdcode.core.planning.chernoff import chernoff_bound
+from crowdcode.core.planning.information import fewest_possible_answers
 from crowdcode.core.planning.limits import MAX_ANSWERS_PER_ITEM, require_codable
 from crowdcode.core.planning.prediction import CAREFUL, THOROUGH
 from crowdcode.core.planning.quality import bound_applies, crowd_quality, quality_bound, quality_budget
@@ -23,6 +25,7 @@ _MAX_CLASSES_FOR_BOUND = 64
 _QUICK_CLASSES = 100
 _QUICK_QUESTIONS = 1_000
 _QUICK_SIZE = 300
+_AT_CHANCE = "the crowd is no better than chance"
 
 
 def make_plan(request: PlanRequest) -> Plan:
@@ -33,8 +36,7 @@ def make_plan(request: PlanRequest) -> Plan:
 def plan_for_job(request: PlanRequest) -> Plan | None:
     """The fixed plan that an adaptive job is compared with, or None if there is none to be had quickly."""
     scheme = request.scheme()
-    # A crowd that cannot exist is refused whatever the job's size.
-    request.crowd.crowd(len(scheme.classes))
+    _require_some_skill(request.crowd.crowd(len(scheme.classes)), scheme, request.target_error)
     if len(scheme.classes) > _QUICK_CLASSES or len(scheme.questions) > _QUICK_QUESTIONS:
         return None
     designer = _designer(request, scheme)
@@ -45,6 +47,18 @@ def plan_for_job(request: PlanRequest) -> Plan | None:
             return None
         raise
     return _describe(request, designer, choice)
+
+
+def _require_some_skill(crowd: Crowd, scheme: Scheme, target: float | None) -> None:
+    """An adaptive job can pick the good workers out of a crowd that guesses on average, but only if there are any."""
+    by_guessing = 1 - max(scheme.shares or [1 / len(scheme.classes)])
+    all_alike = not (crowd.reliability_variance or crowd.copiers)
+    if target and target < by_guessing and all_alike and crowd.is_at_chance(len(scheme.classes)):
+        raise _unreachable(target, _AT_CHANCE, f"The best that can be had is an error of {by_guessing:.3g}")
+
+
+def _unreachable(target: float, obstacle: str, prospect: str) -> InvalidInput:
+    return InvalidInput("target_error", f"{target:g} cannot be reached: {obstacle}. {prospect}")
 
 
 def _designer(request: PlanRequest, scheme: Scheme) -> Designer:
@@ -78,21 +92,28 @@ def _choose(request: PlanRequest, designer: Designer, most: int) -> Choice:
     target = _target(request)
     if target is None:
         return best_code(designer, min(affordable, most))
+    is_short_of_money = affordable < most and not sizing.more_cannot_help(designer)
+    if not is_short_of_money:
+        _require_within_limit(designer, target)
     choice = smallest_code(designer, target, min(affordable, most))
-    is_short_of_money = affordable < most and not sizing.at_chance(designer)
     if choice.prediction.error > target and not is_short_of_money:
-        raise InvalidInput(
-            "target_error",
-            f"{target:g} cannot be reached: {_obstacle(designer)}. The best that can be had is an error of "
-            f"{choice.prediction.error:.3g}, with answers_per_item {choice.size}",
-        )
+        best = f"an error of {choice.prediction.error:.3g}, with answers_per_item {choice.size}"
+        raise _unreachable(target, _obstacle(designer), f"The best that can be had is {best}")
     return choice
+
+
+def _require_within_limit(designer: Designer, target: float) -> None:
+    """With many classes, finding the best of the largest codes is too slow a way to learn that it falls short."""
+    if designer.n_classes <= _QUICK_CLASSES or designer.n_kept or sizing.more_cannot_help(designer):
+        return
+    if fewest_possible_answers(designer.scheme, designer.crowd, target) > MAX_ANSWERS_PER_ITEM:
+        raise _unreachable(target, _obstacle(designer), "Give answers_per_item to see what a code of that size can do")
 
 
 def _obstacle(designer: Designer) -> str:
     crowd = designer.crowd
-    if crowd.averaged().mean_reliability <= 1 / designer.n_classes + 1e-12:
-        return "the crowd is no better than chance"
+    if crowd.is_at_chance(designer.n_classes):
+        return _AT_CHANCE
     limit = f"a fixed code has at most {MAX_ANSWERS_PER_ITEM:,} answers per item"
     if crowd.has_common_sources:
         return f"common sources set a floor under the error, and {limit}"
