@@ -150,6 +150,7 @@ def test_a_worker_is_capped_across_the_job(api):
     assert len(assignment["tasks"]) == 3
     api.answer(assignment)
     assert api.lease(job, "a")["reason"] == "nothing_for_worker"
+    assert "max_answers_per_worker (now 3)" in api.show(job)["stuck"]["message"]
 
 
 def test_a_small_team_is_told_why_it_starves_and_can_then_finish(api):
@@ -173,6 +174,9 @@ def test_nobody_gets_the_same_task_twice_even_when_a_column_repeats(api):
     assert len(assignment["tasks"]) == 3
     api.answer(assignment, True)
     assert api.lease(job, "a")["reason"] == "nothing_for_worker"
+    assert api.show(job)["stuck"]["message"].endswith(
+        "Bring more workers. The code asks one question 2 times, so it needs at least 2 different workers."
+    )
 
 
 def test_a_task_shows_no_gold_metadata_or_prior(api):

@@ -52,6 +52,7 @@ def test_a_tighter_target_lengthens_the_code_of_a_fixed_job(api):
     tighter = api.change(job, target_error=0.02)
     assert tighter["answers_per_item"] > job["answers_per_item"]
     assert tighter["plan"]["predicted_error"] <= 0.02 < job["plan"]["predicted_error"] <= 0.2
+    assert api.change(job, answers_per_item=2)["plan"]["target_met"] is False
 
 
 def test_a_budget_is_never_passed_and_raising_it_goes_on(api):
@@ -198,6 +199,10 @@ BAD_JOBS = [
     ({"questions": [{"text": "Small?", "yes": ["Poodle"]}]}, "questions.0.yes", "Poodle"),
     ({"questions": [{"text": "Small?", "yes": ["Pekingese", "Maltese"]}]}, "questions", "Pekingese = Maltese"),
     ({"taxonomy": {"tree": {"toy": ["Pekingese", "Maltese"]}}}, "taxonomy.tree", "Saluki"),
+    ({"columns": ["0011", "0011"]}, "columns", "Pekingese = Mastiff"),
+    ({"classes": ["a", " ", "b", "c"]}, "classes", "blank"),
+    ({"taxonomy": {"toy": DOGS}}, "taxonomy", "tree, table and ordered"),
+    ({"taxonomy": {"tree": {}}}, "taxonomy.tree", "Saluki"),
     ({"columns": ["101"]}, "columns", ""),
     ({"strategy": "adaptive", "answers_per_item": 3}, "answers_per_item", "adaptive"),
     ({"strategy": "fixed", "target_error": 0.01, "crowd": {"reliability": 0.25}}, "target_error", ""),
@@ -227,10 +232,17 @@ def test_a_duplicate_late_in_a_long_list_adds_none_of_it(api, service):
 
 @on_sqlite
 @pytest.mark.parametrize(
-    "body",
-    [b'{"name": ', b"\xff\xfe{", b'{"name": "\\ud800"}', b'{"name": "x", "classes": ["a", "b"], "target_error": NaN}'],
+    ("body", "content_type", "cause"),
+    [
+        (b'{"name": ', "application/json", "body: not valid JSON"),
+        (b'{"name": "\xe9"}', "application/json", "body: not UTF-8"),
+        (b'{"name": "\\ud800"}', "application/json", "name: "),
+        (b'{"name": "x", "items": [{"id": 1, "metadata": {"k": "\\ud800"}}]}', "application/json", "items.0.metadata"),
+        (b'{"name": "x", "target_error": NaN}', "application/json", "target_error: "),
+        (b'{"name": "x"}', "application/x-www-form-urlencoded", "Content-Type: application/json"),
+    ],
 )
-def test_malformed_json_is_a_problem(api, body):
-    reply = api.client.post("/v1/jobs", content=body, headers=api.headers | {"Content-Type": "application/json"})
-    assert reply.status_code in (400, 422)
+def test_a_malformed_body_is_a_problem_that_names_the_cause(api, body, content_type, cause):
+    reply = api.send("POST", "/v1/jobs", content=body, headers={"Content-Type": content_type}, expect=422)
     assert reply.headers["Content-Type"] == "application/problem+json"
+    assert cause in reply.json()["detail"]

@@ -43,6 +43,8 @@ class Scheme:
     def __post_init__(self) -> None:
         if not 2 <= len(self.classes) <= MAX_CLASSES:
             raise InvalidInput("classes", f"there must be from 2 to {MAX_CLASSES:,} classes, not {len(self.classes):,}")
+        if not all(name.strip() for name in self.classes):
+            raise InvalidInput("classes", "a class has a blank name")
         if repeated := [name for name, count in Counter(self.classes).items() if count > 1]:
             raise InvalidInput("classes", f"named more than once: {name_some(repeated)}")
 

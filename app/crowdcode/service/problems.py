@@ -69,6 +69,8 @@ def problem_for(error: Exception) -> Response:
         case RequestValidationError():
             faults = faults_of(error.errors(), skip=1)
             return problem(422, "; ".join(map(str, faults)), faults)
+        case HTTPException() if isinstance(error.__cause__, UnicodeDecodeError):
+            return problem_for(InvalidInput("body", "not UTF-8"))
         case HTTPException():
             return problem(error.status_code, error.detail, headers=error.headers)
         case _:

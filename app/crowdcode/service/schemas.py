@@ -36,6 +36,8 @@ def faults_of(errors: Sequence[Mapping[str, Any]], *, skip: int = 0) -> list[Inv
         if error["type"] == "json_invalid":
             where = f" at character {error['loc'][-1]}" if len(error["loc"]) > skip else ""
             faults.append(InvalidInput("body", f"not valid JSON{where}: {error['ctx']['error']}"))
+        elif isinstance(error.get("input"), bytes):
+            faults.append(InvalidInput("body", "send it as JSON, with `Content-Type: application/json`"))
         else:
             field = ".".join(str(step) for step in error["loc"][skip:] if not _names_a_type(step))
             pattern = error.get("ctx", {}).get("pattern")

@@ -1,7 +1,7 @@
 """The part of a request that says what the classes are and what may be asked. Plans and jobs share it."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 from pydantic import Field, StrictBool, model_validator
 from typing_extensions import TypeAliasType
@@ -47,11 +47,12 @@ class Taxonomy(Body):
         None, description="The classes, lowest first."
     )
 
-    @model_validator(mode="after")
-    def _has_one_form(self) -> Self:
-        if [self.tree, self.table, self.ordered].count(None) != 2:
+    @model_validator(mode="before")
+    @classmethod
+    def _has_one_form(cls, given: object) -> object:
+        if isinstance(given, dict) and sum(given.get(form) is not None for form in cls.model_fields) != 1:
             raise ValueError("give exactly one of tree, table and ordered")
-        return self
+        return given
 
     def classes(self) -> list[str]:
         if self.table:
@@ -61,7 +62,7 @@ class Taxonomy(Body):
     def questions(self, scheme: Scheme) -> list[Question]:
         if self.table:
             return taxonomy.table_questions(scheme, self.table.attributes, self.table.cells())
-        if self.tree:
+        if self.tree is not None:
             return taxonomy.tree_questions(scheme, self.tree)
         return taxonomy.order_questions(scheme, self.ordered or [])
 

@@ -62,8 +62,10 @@ def lease(
         return "budget_spent" if job.budget_is_spent and not strategy_of(job).is_finished(job) else "complete"
     if job.max_answers_per_worker is not None:
         size = min(size, job.max_answers_per_worker - worker.n_answers)
-    if size <= 0 or not job.n_items:
+    if not job.n_items:
         return "nothing_for_worker"
+    if size <= 0:
+        return _starve(job)
     return _lease_anew(db, job, worker, job.affordable(size), seconds)
 
 
@@ -80,6 +82,10 @@ def _lease_anew(db: Connection, job: Job, worker: Worker, size: int, seconds: fl
         return "nothing_for_worker"
     if strategy_of(job).is_waiting(job) or not any_on_offer(db, job):
         return "all_leased"
+    return _starve(job)
+
+
+def _starve(job: Job) -> NoWork:
     job.starved_at = job.starved_at or time.time()
     return "nothing_for_worker"
 

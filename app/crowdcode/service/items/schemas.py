@@ -1,6 +1,7 @@
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, field_validator
+from pydantic_core import to_json
 
 from crowdcode.service.paging import Page
 from crowdcode.service.schemas import Body, LongText, MediaUrl, Name
@@ -18,6 +19,16 @@ class ItemBody(Body):
     prior: dict[Name, Annotated[float, Field(ge=0, le=1)]] | None = Field(
         None, description="Class probabilities from your own model. Classes left out share what remains."
     )
+
+    @field_validator("metadata")
+    @classmethod
+    def _can_be_sent_back(cls, metadata: dict[str, JsonValue] | None) -> dict[str, JsonValue] | None:
+        """JSON can carry half a surrogate pair, which no reply could."""
+        try:
+            to_json(metadata)
+        except ValueError as error:
+            raise ValueError("holds text that is not valid Unicode") from error
+        return metadata
 
 
 ItemList = Annotated[list[ItemBody], Field(max_length=MAX_ITEMS_PER_REQUEST, fail_fast=True)]

@@ -44,6 +44,9 @@ def draft_job(service: Service, caller: Caller, body: JobCreate) -> Job:
     request = _plan_request(body, target_error)
     plan = service.planners.run(make_plan if strategy == "fixed" else plan_for_job, request)
     code = code_of(plan, scheme) if plan and strategy == "fixed" else ()
+    if body.columns:
+        yes_sets = ([number for number, bit in enumerate(column) if bit == "1"] for column in body.columns)
+        scheme.require_distinguishable(yes_sets, "columns")
     return Job(
         number=0,
         id=new_id("job"),

@@ -112,7 +112,7 @@ class JobReply(BaseModel):
 
 
 class JobPage(Page):
-    jobs: list[JobReply]
+    jobs: list[JobReply] = Field(description="Here their plans have no `columns`, `questions` or `curve`.")
 
 
 class QuestionList(BaseModel):

@@ -75,7 +75,7 @@ def _replan(service: Service, job: Job, body: JobChange) -> Plan:
         **scheme_fields(definition.scheme),
         crowd=definition.crowd,
         answers_per_item=size,
-        target_error=None if size else body.target_error,
+        target_error=body.target_error if "target_error" in body.model_fields_set else job.target_error,
         keep_columns=[column_of(definition.question(asked), definition.n_classes) for asked in definition.code],
         max_reoffers=body.max_reoffers if "max_reoffers" in body.model_fields_set else job.max_reoffers,
     )

@@ -1,6 +1,7 @@
 """Reports how jobs stand."""
 
 import time
+from collections import Counter
 
 from sqlalchemy import Connection, func, select
 
@@ -32,7 +33,7 @@ def list_jobs(database: Database, manager: str | None, public_url: str, cursor: 
     with database.read() as db:
         rows = db.execute(query).mappings().all()
         return JobPage(
-            jobs=[describe(db, job_from(db, row), public_url) for row in rows[:limit]],
+            jobs=[_without_code(describe(db, job_from(db, row), public_url)) for row in rows[:limit]],
             next_cursor=rows[limit]["number"] if len(rows) > limit else None,
         )
 
@@ -88,11 +89,28 @@ def _stuck(job: Job, leased: int) -> Stuck | None:
     if not job.n_items:
         return Stuck(reason="no_items", message="The job has no items. Add some.")
     if job.starved_at is not None:
-        return Stuck(
-            reason="starved",
-            message="Tasks are waiting, but the workers who came have had all that they may be asked. Bring more "
-            f"workers, or raise max_questions_per_worker (now {job.max_questions_per_worker}).",
-        )
+        return Stuck(reason="starved", message=_advice_when_starved(job))
     if time.time() - (job.last_answer_at or job.created_at) > job.lease_seconds:
         return Stuck(reason="no_workers", message="Nobody has answered lately. Share the worker link.")
     return None
+
+
+def _advice_when_starved(job: Job) -> str:
+    repeats = Counter(job.definition.code[: job.answers_per_item])
+    remedies = ["Bring more workers"]
+    if not repeats or job.max_questions_per_worker < len(repeats):
+        remedies.append(f"raise max_questions_per_worker (now {job.max_questions_per_worker})")
+    if job.max_answers_per_worker is not None:
+        remedies.append(f"raise max_answers_per_worker (now {job.max_answers_per_worker})")
+    advice = (
+        f"Tasks are waiting, but the workers who came have had all that they may be asked. {', or '.join(remedies)}."
+    )
+    if (most := max(repeats.values(), default=1)) > 1:
+        advice += f" The code asks one question {most} times, so it needs at least {most} different workers."
+    return advice
+
+
+def _without_code(job: JobReply) -> JobReply:
+    """A large code would make a list of jobs huge."""
+    job.plan = job.plan and job.plan.model_copy(update={"columns": [], "questions": [], "curve": []})
+    return job
