@@ -15,7 +15,8 @@ COURSE = Course.first(Goal(0.05), depth=3)
 def places(rows, course=COURSE, gold=()):
     """A row is an item's doubt, and its answered, missing and leased tasks."""
     doubt, *counts = map(np.array, zip(*rows, strict=True))
-    return place_items(course, 8, doubt, np.isin(range(len(rows)), gold), Counts(*counts), np.random.default_rng(0))
+    is_gold, spent = (np.isin(range(len(rows)), marked) for marked in (gold, ()))
+    return place_items(course, 8, doubt, Counts(*counts), is_gold, spent, np.random.default_rng(0))
 
 
 def test_open_items_come_before_unstarted_ones_and_likely_labels_after():

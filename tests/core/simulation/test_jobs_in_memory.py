@@ -70,6 +70,20 @@ def test_priors_save_answers():
     assert finished("fair", priors=priors).cost < finished("fair").cost / 1.5
 
 
+def test_priors_that_are_sure_and_wrong_do_not_end_the_job_or_spoil_it():
+    wrong = draw_classes(8, None, 400, 1)
+    job = finished("fair", n_items=400, priors={item: np.eye(8)[wrong[item]] for item in range(400)})
+    assert job.labels.estimated_error <= 0.05
+    assert job.error <= 0.1
+
+
+def test_one_person_is_asked_only_until_she_has_named_a_class():
+    alone = replace(named_crowd("fair", 8), workers=iter([SimulatedWorker("me", guessing(1, 8, Random(0)), None)]))
+    job = finished(alone, n_items=50, max_questions_per_worker=100)
+    assert (job.is_complete, job.error) == (False, 0)
+    assert job.cost < 5
+
+
 def test_gold_is_a_small_part_of_the_work_and_its_questions_look_like_the_others():
     truth = draw_classes(8, None, 500, 0)
     answers = finished("fair", n_items=500, gold=dict(enumerate(truth[:60]))).store.history().answers

@@ -22,7 +22,6 @@ _KNOWN_DOUBT = 0.25
 _MOST_CAP_GROWTH = 8
 _FAIR_TRIAL = 2_000  # answers, before a crowd is found to tell nothing
 _TURNOVER_MEMORY = 500  # answers
-BFLOOR = 0.0
 
 
 @dataclass(frozen=True)
@@ -67,28 +66,27 @@ class Course:
     def after_fit(self, goal: Goal, depth: float, answers: Answers, labels: Labels) -> "Course":
         counted = ~labels.gold
         counts = Counts(*(count[counted] for count in Counts.of(answers)))
-        doubt, first_doubt = 1 - labels.confidence[counted], _first_doubt(answers)[counted]
+        doubt, answered = 1 - labels.confidence[counted], counts.answered > 0
         n_answers, n_given = len(answers.item), int(counts.answered.sum())
-        gained = float((log_odds(doubt) - log_odds(first_doubt))[counts.answered > 0].sum())
-        to_gain = log(answers.n_classes / goal.aim)
-        usual_answers = to_gain * n_given / gained if gained > 0 else inf
+        gained = float((log_odds(doubt) - log_odds(_first_doubt(answers)[counted]))[answered].sum())
+        # What an item needs, at the pace at which answers have raised the log-odds of labels so far.
+        usual_answers = log(answers.n_classes / goal.aim) * n_given / gained if gained > 0 else None
         first = Course.first(goal, depth)
-        most_answers = _MOST_CAP_GROWTH * first.max_answers
+        highest_cap = _MOST_CAP_GROWTH * first.max_answers
         course = replace(
             first,
-            max_answers=ceil(np.clip(_CAP_FACTOR * usual_answers, first.max_answers, most_answers))
-            if gained > 0
-            else first.max_answers,
+            max_answers=ceil(np.clip(_CAP_FACTOR * (usual_answers or 0), first.max_answers, highest_cap)),
             missing_share=_missing_share(counts) if n_given else 0.0,
             turnover=self._turnover(n_answers, answers.n_workers),
             n_answers=n_answers,
             n_workers=answers.n_workers,
         )
         had_fair_trial = (n_given or n_answers) >= _FAIR_TRIAL and answers.n_workers >= first.max_answers
-        hopeless = had_fair_trial and usual_answers > most_answers
+        n_known = np.count_nonzero(doubt[answered] < _KNOWN_DOUBT)
+        hopeless = had_fair_trial and (usual_answers or inf) > highest_cap and n_known <= answered.sum() / 5
         if hopeless or not Balance.of(doubt, course.started(counts)).answers_wanted(goal.target_error):
             return replace(course, is_over=True, expected_answers=n_answers)
-        if gained <= 0 or not (doubt[counts.answered > 0] < _KNOWN_DOUBT).any():
+        if gained <= 0 or not n_known:
             return course
         return course._looking_ahead(goal, doubt, course.capped(counts), pace=gained / n_answers)
 
@@ -119,8 +117,7 @@ class Course:
         waterline = max(settled_doubt, outlook.waterline_for_error(goal.aim))
         expected_answers = self.n_answers + ceil(outlook.price(waterline))
         if goal.budget is not None:
-            affordable = outlook.waterline_for_budget(goal.budget - self.n_answers)
-            waterline, settled_doubt = max(waterline, affordable), max(settled_doubt, BFLOOR * affordable)
+            waterline = max(waterline, outlook.waterline_for_budget(goal.budget - self.n_answers))
         return replace(self, waterline=waterline, settled_doubt=settled_doubt, expected_answers=expected_answers)
 
     def _turnover(self, n_answers: int, n_workers: int) -> float:

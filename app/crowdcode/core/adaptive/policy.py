@@ -97,9 +97,10 @@ class Policy:
     def _place(self, answers: Answers, doubt: Floats, counts: Counts) -> Places:
         # Answers remove only the decoder's own doubt. What an audit adds gets a second look, and no more.
         decoder_is_sure = doubt <= self.calibration.doubt(np.array(self.course.settled_doubt / 10)) * (1 + 1e-9)
-        closed = decoder_is_sure & (counts.answered >= _SECOND_LOOK * (self.repertoire.depth + 1))
-        closed[list(answers.gold)] = True
-        return place_items(self.course, answers.n_classes, doubt, closed, counts, self.rng)
+        spent = decoder_is_sure & (counts.answered >= _SECOND_LOOK * (self.repertoire.depth + 1))
+        gold = np.zeros(answers.n_items, dtype=bool)
+        gold[list(answers.gold)] = True
+        return place_items(self.course, answers.n_classes, doubt, counts, gold, spent, self.rng)
 
     def _unstarted_first(self, shelf: Shelf, size: int) -> list[int]:
         unstarted = likely_doubt(len(self.model.shares)) * JITTER

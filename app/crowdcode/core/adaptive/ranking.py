@@ -38,9 +38,10 @@ class Places(NamedTuple):
     open: Bools
     unresolved: Bools
     started: Bools
+    gold: Bools
 
-    def balance(self, counted: Bools) -> Balance:
-        return Balance.of(self.doubt[counted], self.started[counted])
+    def balance(self) -> Balance:
+        return Balance.of(self.doubt[~self.gold], self.started[~self.gold])
 
 
 def likely_doubt(n_classes: int) -> float:
@@ -49,18 +50,18 @@ def likely_doubt(n_classes: int) -> float:
 
 
 def place_items(
-    course: Course, n_classes: int, doubt: Floats, closed: Bools, counts: Counts, rng: np.random.Generator
+    course: Course, n_classes: int, doubt: Floats, counts: Counts, gold: Bools, spent: Bools, rng: np.random.Generator
 ) -> Places:
-    """Items that are `closed`, such as gold, want nothing whatever their doubt."""
+    """Items that are `spent` can gain nothing from more answers, whatever their doubt."""
     likely = likely_doubt(n_classes)
     unanswered = counts.answered == 0
     urgency = np.where(unanswered, likely, doubt) * rng.uniform(1, JITTER, len(doubt))
     # An item waits behind the unstarted ones while a task is out, as its next question is better chosen afterwards.
     urgency = np.where(counts.leased > 0, np.minimum(urgency, likely) * _LEASE_DISCOUNT**counts.leased, urgency)
-    capped = course.capped(counts) & ~closed
+    capped, closed = course.capped(counts), gold | spent
     is_open = ((doubt > course.settled_doubt) | unanswered) & ~capped & ~closed & (not course.is_over)
     # No more tasks are out at once than the bits that the item lacks, and one for luck.
     has_room = (counts.leased < 1 - np.log2(np.maximum(1 - doubt, 1e-9))) & (urgency > course.settled_doubt)
     wanted = is_open & ((counts.leased == 0) | has_room)
-    unresolved = (capped & (doubt > _DISPUTED_DOUBT)) | (unanswered & ~is_open & ~closed)
-    return Places(doubt, np.where(wanted, -urgency, np.nan), is_open, unresolved, course.started(counts))
+    unresolved = ((capped & (doubt > _DISPUTED_DOUBT)) | unanswered) & ~is_open & ~closed
+    return Places(doubt, np.where(wanted, -urgency, np.nan), is_open, unresolved, course.started(counts), gold)

@@ -80,9 +80,7 @@ class SimulatedJob:
         self.n_dismissed += dismissed - member.dismissed
         member.dismissed = dismissed
         size = 0 if dismissed or self.is_complete else int(min(size, self._wanted()))
-        spread = self._balance().must_spread(
-            None if (left := self._affordable()) is None else left - self.n_leased, size
-        )
+        spread = self._balance().must_spread(self._affordable(), size)
         batch = self.policy.choose(member.shelf, applicant, size, spread=spread) if size > 0 else None
         if not batch:
             return []
@@ -135,23 +133,20 @@ class SimulatedJob:
     def _refit_if_due(self) -> None:
         fitted = self.progress[-1][0]
         due = min(max(fitted * _GROWTH, fitted + _FEWEST_NEW_ANSWERS), self.policy.course.refit_after or np.inf)
-        if (
-            self.store.n_answers >= due
-            or self._wanted() + self.n_leased <= 0
-            or (self.is_waiting and not self.n_leased)
-        ):
+        looks_met = not self._balance().answers_wanted(self.goal.target_error)
+        if self.store.n_answers >= due or looks_met or (self.is_waiting and not self.n_leased):
             self.refit()
 
     def _balance(self) -> Balance:
         return Balance.of(self.store.doubt[self._counted], self._started[self._counted])
 
     def _affordable(self) -> int | None:
-        return None if self.goal.budget is None else self.goal.budget - self.store.n_answers
+        return None if self.goal.budget is None else self.goal.budget - self.store.n_answers - self.n_leased
 
     def _wanted(self) -> float:
         affordable = self._affordable()
-        wanted = self._balance().answers_wanted(self.goal.target_error)
-        return (wanted if affordable is None else min(wanted, affordable)) - self.n_leased
+        wanted = self._balance().answers_wanted(self.goal.target_error) - self.n_leased
+        return wanted if affordable is None else min(wanted, affordable)
 
     def _save(self, items: Sequence[int] | slice, places: Places) -> None:
         self.store.doubt[items] = np.where(places.started, places.doubt, 1)

@@ -21,7 +21,14 @@ from crowdcode.service.answers.tasks import Answer, Task
 from crowdcode.service.batches import batched
 from crowdcode.service.items.states import ItemState, all_states, read_states, save_states
 from crowdcode.service.jobs.job import Job
-from crowdcode.service.strategies.adaptive_ledger import Ledger, goal_of, policy_for, repertoire_for, update_ledger
+from crowdcode.service.strategies.adaptive_ledger import (
+    Ledger,
+    goal_of,
+    policy_for,
+    policy_with,
+    repertoire_for,
+    update_ledger,
+)
 from crowdcode.service.strategies.adaptive_shelf import WorkerShelf, load_history
 from crowdcode.service.strategies.base import Study
 from crowdcode.service.workers.store import Worker
@@ -39,9 +46,8 @@ class Adaptive:
     def admit(self, db: Connection, job: Job, items: range) -> list[ItemState]:
         _reopen(job)
         policy, answers = policy_for(db, job), load_answers(db, job, items)
-        labels = policy.model.label(answers)
-        places = policy.place_labelled(answers, labels)
-        update_ledger(job, balance=Ledger.of(job).balance + places.balance(~labels.gold))
+        places = policy.place_labelled(answers, policy.model.label(answers))
+        update_ledger(job, balance=Ledger.of(job).balance + places.balance())
         return _states(items, places)
 
     def offer(self, db: Connection, job: Job, worker: Worker, size: int) -> list[Task]:
@@ -57,7 +63,7 @@ class Adaptive:
         spread = balance.must_spread(job.budget and job.budget - job.spent - job.n_leased, size)
         if not (batch := policy.choose(shelf, applicant, size, spread=spread)):
             return []
-        _save(db, job, batch.items, batch.places)
+        _save_and_count(db, job, batch.items, batch.places)
         return [Task(item, asked) for item, asked in batch.tasks]
 
     def take_answers(self, db: Connection, job: Job, worker: Worker, answers: Sequence[Answer]) -> None:
@@ -73,27 +79,24 @@ class Adaptive:
             learned = policy.observe(history, worker.number, {(rows[task.item], task.asked) for task, *_ in part})
             if worker.number in learned:
                 worker.belief = learned[worker.number].to_bytes()
-            places = policy.place(replace(history, beliefs={**history.beliefs, **learned}))
-            before = _save(db, job, items, places)
-            counted = np.array([row not in history.answers.gold for row in range(len(items))])
-            doubt = np.array([state.doubt for state in before], dtype=float)[counted]
-            change = places.balance(counted) - Balance.of(doubt, ~np.isnan(doubt))
-            update_ledger(job, balance=Ledger.of(job).balance + change)
+            _save_and_count(db, job, items, policy.place(replace(history, beliefs={**history.beliefs, **learned})))
 
     def review(self, db: Connection, job: Job, items: Sequence[int]) -> None:
+        """The balance is left alone: whatever changes doubts without an answer also brings a refit, which sets it."""
         if items := sorted(set(items)):
             _save(db, job, items, policy_for(db, job).place(load_history(db, job, items)))
 
     def reconsider(self, db: Connection, job: Job, changed: Set[str]) -> None:
         if changed & {"target_error", "budget"} and job.n_items:
-            update_ledger(job, finished=False, outdated=True)
+            falls_short = "target_error" in changed and (job.estimated_error or 0) >= goal_of(job).aim
+            update_ledger(job, finished=Ledger.of(job).finished and not falls_short, outdated=True)
             job.revision += 1
 
     def study_fit(self, db: Connection, seen: Job, answers: Answers, fit: Fit) -> Study:
         then = Ledger.of(seen)
         course = then.course.after_fit(goal_of(seen), repertoire_for(seen).depth, answers, fit.labels)
-        places = replace(policy_for(db, seen), course=course).place_labelled(answers, fit.labels)
-        balance = places.balance(~fit.labels.gold)
+        places = policy_with(seen, fit.model, course).place_labelled(answers, fit.labels)
+        balance = places.balance()
         fitted_answers = np.bincount(answers.worker, minlength=seen.n_workers)
 
         def adopt(db: Connection, job: Job) -> None:
@@ -145,17 +148,10 @@ def _reopen(job: Job) -> None:
 
 
 def _states(items: Sequence[int], places: Places) -> list[ItemState]:
-    return [
-        ItemState(
-            item,
-            "open" if is_open else "unresolved" if unresolved else "done",
-            None if isnan(rank) else rank,
-            doubt if started else None,
-        )
-        for item, doubt, rank, is_open, unresolved, started in zip(
-            items, *(part.tolist() for part in places), strict=True
-        )
-    ]
+    status = np.where(places.open, "open", np.where(places.unresolved, "unresolved", "done")).tolist()
+    rank = [None if isnan(rank) else rank for rank in places.rank.tolist()]
+    doubt = [None if isnan(doubt) else doubt for doubt in np.where(places.started, places.doubt, np.nan).tolist()]
+    return list(map(ItemState, items, status, rank, doubt))
 
 
 def _save(db: Connection, job: Job, items: Sequence[int], places: Places) -> list[ItemState]:
@@ -163,6 +159,11 @@ def _save(db: Connection, job: Job, items: Sequence[int], places: Places) -> lis
     before = sorted(read_states(db, job, items))
     save_states(db, job, before, _states(items, places))
     return before
+
+
+def _save_and_count(db: Connection, job: Job, items: Sequence[int], places: Places) -> None:
+    before = np.array([state.doubt for state in _save(db, job, items, places)], dtype=float)[~places.gold]
+    update_ledger(job, balance=Ledger.of(job).balance + places.balance() - Balance.of(before, ~np.isnan(before)))
 
 
 def _is_stale(old: ItemState, new: ItemState) -> bool:

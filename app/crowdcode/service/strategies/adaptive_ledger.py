@@ -11,6 +11,7 @@ from crowdcode.core.adaptive.balance import Balance
 from crowdcode.core.adaptive.course import Course, Goal
 from crowdcode.core.adaptive.policy import Policy
 from crowdcode.core.adaptive.questions import Repertoire, repertoire_of
+from crowdcode.core.decoding import CrowdModel
 from crowdcode.service.audits.verdict import calibration_of
 from crowdcode.service.fits.store import latest_model
 from crowdcode.service.jobs.job import Job
@@ -55,4 +56,8 @@ def repertoire_for(job: Job) -> Repertoire:
 
 
 def policy_for(db: Connection, job: Job) -> Policy:
-    return Policy(repertoire_for(job), latest_model(db, job), Ledger.of(job).course, _rng, calibration_of(job))
+    return policy_with(job, latest_model(db, job), Ledger.of(job).course)
+
+
+def policy_with(job: Job, model: CrowdModel, course: Course) -> Policy:
+    return Policy(repertoire_for(job), model, course, _rng, calibration_of(job))
