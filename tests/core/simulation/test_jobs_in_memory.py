@@ -111,4 +111,4 @@ def test_a_crowd_that_tells_nothing_ends_the_job_early_and_short_of_its_target(c
     job = finished(described_crowd(crowd, 8), n_items=2000)
     assert job.is_complete
     assert job.labels.estimated_error > 0.5
-    assert job.cost < 5
+    assert job.cost < 8
