@@ -10,10 +10,11 @@ from crowdcode.core.adaptive.course import Course, Goal
 from crowdcode.core.adaptive.policy import Policy
 from crowdcode.core.adaptive.questions import repertoire_of
 from crowdcode.core.adaptive.ranking import Places
+from crowdcode.core.adaptive.refitting import steady_fit
 from crowdcode.core.adaptive.screening import Applicant, is_dismissed
 from crowdcode.core.arrays import Floats
 from crowdcode.core.crowd import DEFAULT_RELIABILITY
-from crowdcode.core.decoding import CrowdModel, fit
+from crowdcode.core.decoding import CrowdModel
 from crowdcode.core.questions import Asked, Scheme
 from crowdcode.core.simulation.store import Store, WorkerShelf
 
@@ -117,7 +118,7 @@ class SimulatedJob:
         history = self.store.history()
         answers, model = history.answers, self.policy.model
         if self.store.n_answers:
-            fitted = fit(answers)
+            fitted = steady_fit(answers, model)
             model, self.labels = fitted.model, fitted.labels
         else:
             self.labels = model.label(answers)
