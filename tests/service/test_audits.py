@@ -153,3 +153,19 @@ def test_a_bad_audit_reopens_an_adaptive_job_which_treats_the_sample_like_the_re
         asked |= {task["item"]["id"] for task in assignment["tasks"]}
         api.answer(assignment, truthfully)
     assert len(asked & set(drawn)) / len(asked) == pytest.approx(0.5, abs=0.2)
+
+
+@on_sqlite
+def test_a_job_whose_crowd_shares_its_mistakes_ends_short_of_its_target_at_a_bounded_cost(api):
+    def reply(task):
+        return as_seen(task["item"]["id"]) in task["question"]["yes"]
+
+    job = api.create_job(30, target_error=0.05, budget=1_000)
+    api.work(job, reply)
+    before = api.show(job)["spent"]
+
+    label(api, job, pending(draw(api, job, 30)))
+
+    assert api.work(job, reply) == "complete"
+    assert api.show(job)["spent"] < 3 * before
+    assert api.show(job)["target_met"] is False

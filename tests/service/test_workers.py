@@ -3,6 +3,7 @@ import pytest
 from tests.support.api import truthfully
 from tests.support.marks import on_sqlite
 from tests.support.quality import change_worker, labels, path
+from tests.support.visitor import Visitor, create_link
 
 
 def lying(task):
@@ -24,6 +25,17 @@ def test_blocking_frees_her_tasks_and_can_come_before_her(api):
     assert api.answer(held)["recorded"] == 1
     change_worker(api, job, "a slip", discarded=True, expect=404)
     assert api.show(job)["workers"] == 3
+
+
+@on_sqlite
+def test_a_platforms_id_can_be_blocked_before_it_comes_to_the_page(api):
+    job = api.create_job()
+    url = create_link(api, job, platform="mturk")["url"]
+    change_worker(api, job, "A1", blocked=True)
+
+    blocked, other = (Visitor(api.client, url, workerId=name, assignmentId=name).work() for name in ("A1", "A2"))
+
+    assert (blocked.reason, blocked.standing["answered"], other.standing["answered"]) == ("blocked", 0, 4)
 
 
 def test_discarded_answers_leave_the_labels_and_their_slots_are_asked_again_within_the_budget(api):

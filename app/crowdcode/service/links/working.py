@@ -21,7 +21,7 @@ from crowdcode.service.links.lapses import close_old_lapses, forget_lapses, supe
 from crowdcode.service.links.namesakes import namesakes_of, sparing_repeats
 from crowdcode.service.links.store import Link
 from crowdcode.service.links.visits import Visit, add_assignment, assignment_of, held_in, save_visit
-from crowdcode.service.workers.store import Worker, worker_numbered
+from crowdcode.service.workers.store import Worker, worker_named, worker_numbered
 
 Action = Literal["continue", "start", "agree", "leave", "save"]
 """To `agree` is to consent and start. `save` only hands in answers, as a page that is being closed does."""
@@ -143,7 +143,9 @@ class Turn:
             return "revoked"
         if action == "leave" and self.may_leave_early:
             return "left"
-        if any(worker.blocked or worker.discarded for worker in (self.worker, *namesakes)):
+        # Before she comes, the manager can know her only by her platform's id.
+        by_id = [worker_named(self.db, self.job, self.visit.platform_worker)] if self.visit.platform_worker else []
+        if any(worker.blocked or worker.discarded for worker in (self.worker, *namesakes, *by_id)):
             return "blocked"
         if self.job.status in ("cancelled", "paused"):
             return self.job.status
