@@ -1,6 +1,6 @@
 """What an adaptive job costs in rounds of HITs, beside the same simulated crowd answering live.
 
-python -m benchmarks.rounds [--seeds 3] [--items 500]
+python -m benchmarks.rounds [--seeds 6] [--items 300]
 """
 
 import argparse
@@ -73,8 +73,8 @@ def work_in_rounds(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--items", type=int, default=500)
+    parser.add_argument("--seeds", type=int, default=6)
+    parser.add_argument("--items", type=int, default=300)
     options = parser.parse_args()
     items = [{"id": str(number), "text": f"item {number}"} for number in range(options.items)]
     body = {"name": "Rounds", "classes": CLASSES, "items": items, "target_error": TARGET_ERROR}

@@ -109,6 +109,7 @@ def test_a_hit_that_is_accepted_and_left_is_replaced_when_its_round_ends(tend, a
     assert len(turkle.batches(job)) == 1
     now = time.time
     monkeypatch.setattr(time, "time", lambda: now() + 25 * 3_600)
+    assert api.lease(job)["reason"] == "all_leased"  # The HIT is still on Turkle.
     tend(job)
     assert [batch["active"] for batch in turkle.batches(job)] == [False, True]
     work_through(turkle, job, itertools.repeat("worker2"))

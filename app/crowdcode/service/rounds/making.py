@@ -22,9 +22,13 @@ from crowdcode.service.rounds.store import Round, next_round_number, offer_again
 from crowdcode.service.rounds.tables import hits, rounds
 from crowdcode.service.workers.store import Worker
 
+# A round that the service publishes keeps its tasks until it is withdrawn, even if the platform is down for a while.
+_TIME_TO_WITHDRAW = 7 * 86_400
+
 
 def make_round(db: Connection, job: Job, request: RoundRequest, backend: str, state: RoundState) -> Round | NoWork:
-    seconds = request.hours * 3_600
+    lifetime = request.hours * 3_600
+    seconds = lifetime + (_TIME_TO_WITHDRAW if state == "preparing" else 0)
     stand_in = -1 - int(db.scalar(select(func.sum(rounds.c.hits)).where(rounds.c.job == job.number)) or 0)
     tasks = _draw_tasks(db, job, min(request.hit_size * request.max_hits, MAX_TASKS_PER_ROUND), stand_in, seconds)
     if isinstance(tasks, str):
@@ -43,7 +47,7 @@ def make_round(db: Connection, job: Job, request: RoundRequest, backend: str, st
         hits_out=len(kept),
         tasks=sum(map(len, kept)),
         created_at=now,
-        expires_at=now + seconds,
+        expires_at=now + lifetime,
     )
     db.execute(insert(rounds), vars(round_))
     rows = [{"id": new_id("hit"), "assignment": assignment.id} for assignment in held]
