@@ -85,3 +85,8 @@ def test_mistakes_are_named(crowdcode, options, message):
     done = crowdcode("plan", *options.split())
     assert (done.code, done.out) == (1, "")
     assert message in done.err
+
+
+def test_classes_that_the_code_cannot_tell_apart_are_named(crowdcode):
+    assert "Never told apart  'a = b'" in crowdcode("plan", "--classes", "a,b,c", "--columns", "001,110").out
+    assert "Never told apart" not in crowdcode("plan", "--classes", "a,b,c", "--columns", "001,010").out

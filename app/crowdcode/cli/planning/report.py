@@ -6,6 +6,7 @@ import typer
 
 from crowdcode.cli.display import plain, print_table
 from crowdcode.core.errors import name_some
+from crowdcode.core.questions import Scheme, confounded_classes
 from crowdcode.service.forecasts.schemas import Forecast
 from crowdcode.service.plans.schemas import Alternative, Cost, Plan, PlanRequest
 
@@ -46,6 +47,7 @@ def _print_summary(request: PlanRequest, plan: Plan, forecast: Forecast | None) 
         "Answers per item": f"{plan.answers_per_item:,}",
         "Predicted error": f"{_error(plan.predicted_error)} ({method})",
         "Target": plan.target_error and f"{_error(plan.target_error)}, {'met' if plan.target_met else 'NOT met'}",
+        "Never told apart": _confounded(request.scheme(), plan),
         "Majority vote": _majority(request, plan, n_classes),
         "Cost": _cost(plan.cost, request.item_count),
         "Adaptive job": forecast and _adaptive(forecast),
@@ -56,7 +58,13 @@ def _print_summary(request: PlanRequest, plan: Plan, forecast: Forecast | None) 
     }
     for name, value in lines.items():
         if value:
-            typer.echo(f"{name:<18}{value}")
+            typer.echo(plain(f"{name:<18}{value}"))
+
+
+def _confounded(scheme: Scheme, plan: Plan) -> str:
+    yes_sets = ([scheme.numbers[name] for name in question.yes] for question in plan.questions)
+    groups = confounded_classes(yes_sets, len(scheme.classes))
+    return name_some([" = ".join(scheme.classes[number] for number in group) for group in groups])
 
 
 def _majority(request: PlanRequest, plan: Plan, n_classes: int) -> str:
