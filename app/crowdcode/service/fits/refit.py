@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from sqlalchemy import insert
 
-from crowdcode.core import decoding
+from crowdcode.core.adaptive.refitting import steady_fit
 from crowdcode.core.audit import judge
 from crowdcode.core.decoding import Labels
 from crowdcode.service.answers.loading import load_answers
@@ -16,7 +16,7 @@ from crowdcode.service.audits.verdict import calibration_of
 from crowdcode.service.batches import batched
 from crowdcode.service.database import Database
 from crowdcode.service.errors import NotFound
-from crowdcode.service.fits.store import store_model
+from crowdcode.service.fits.store import latest_model, store_model
 from crowdcode.service.fits.tables import fit_history
 from crowdcode.service.jobs.store import add_event, lock_job, read_job
 from crowdcode.service.keys.callers import ADMIN
@@ -39,11 +39,11 @@ def _refit(database: Database, job_id: str) -> None:
         if seen.is_fitted:
             return
         answers = load_answers(db, seen)
+        previous = latest_model(db, seen) if seen.strategy == "adaptive" else None
         overrides = overridden(db, seen, range(seen.n_items))
         sample, pace = scored_sample(db, seen), worker_pace(db, seen)
         by_manager = audited(db, seen, range(seen.n_items)) | overrides
-    # Any fit may be the last, so each starts afresh: a job's labels depend on its answers alone.
-    fit = decoding.fit(answers)
+    fit = steady_fit(answers, previous)
     model = fit.model.to_bytes()
     verdict = judge(fit.labels, sample, overrides) if sample else None
     seen.audit = verdict._asdict() if verdict else None
