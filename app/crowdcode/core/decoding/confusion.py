@@ -42,12 +42,12 @@ class Confusion:
     def none(cls) -> Self:
         return cls(np.zeros(0, dtype=np.int64), np.zeros(0), np.zeros(0), np.zeros((0, 0), dtype=np.float32))
 
-    def read(self, page: Page, slots: Ints) -> tuple[Floats, Floats | float, tuple[Detail, ...]]:
+    def read(self, page: Page, slots: Ints, chance: Floats) -> tuple[Floats, Floats | float, tuple[Detail, ...]]:
         """Each statement's chance in a lapse, its boost and its details. `slots` are those of the sheet's voices."""
         if not len(self.chance) or not page.direct.any():
-            return page.chance, 0.0, ()
+            return chance, 0.0, ()
         key = _key(page, slots)
-        chance = np.where(page.direct, self.chance[key], page.chance)
+        chance = np.where(page.direct, self.chance[key], chance)
         return chance, self.boost[key] * page.direct, (Detail(self.detail, key, page.direct.astype(np.float32)),)
 
 

@@ -22,8 +22,7 @@ from crowdcode.core.questions import code_matrix
 
 _MOST_CELLS = 250_000
 _FOLDS = 6
-_LIKELY = 0.3
-_ERRING_TOGETHER = 1 / 6
+_ERRING_TOGETHER = 0.3
 """The share of an item's answers that an unknown cell misleads at once: a class departs from the taxonomy toward its
 look-alikes, on many questions together. Set on the CUB-200 bird attributes."""
 
@@ -81,7 +80,7 @@ class DifficultyCounts:
         self._n_questions = answers.n_standing
         self._by_side = np.zeros((self._n_questions, 2, 2))
         self._foreseen = np.zeros((self._n_questions, 2))
-        self._n_items = 0.0
+        self._n_items = 0
         has_cells = answers.n_classes > 2 and self._n_questions * answers.n_classes <= _MOST_CELLS
         self._by_cell = np.zeros((_FOLDS * self._n_questions * 2 * has_cells, answers.n_classes))
 
@@ -99,10 +98,8 @@ class DifficultyCounts:
             )
         if len(self._by_cell):
             key, _ = _key(self._sheet, page, n_questions)
-            # Slivers of doubtful items would fill every cell with the taxonomy's own rate, and hide its faults.
-            likely = np.where(reading.posterior > _LIKELY, reading.posterior, 0)
-            self._n_items += float(likely[np.unique(page.item[known])].sum())
-            self._by_cell += page.by_key(key, len(self._by_cell), attention).T @ likely
+            self._n_items += np.count_nonzero(np.bincount(page.item[known]))
+            self._by_cell += page.by_key(key, len(self._by_cell), attention).T @ reading.posterior
 
     def learn(self) -> Difficulty:
         if not self._by_side.any():

@@ -195,12 +195,14 @@ class Reader:
                 self.evidence[position] = beliefs[worker].evidence
         swayed = self.evidence.any(axis=1) & (by_worker(model.n_statements, sheet.voices) < _STEADY_AFTER)
         self._panel = Panel(model.types(self.evidence), swayed)
+        # Guesses lean toward the common classes. Were they even, a crowd's bias would pass for skill on one vast class.
+        self._guesses = (model.shares + 1 / len(model.shares)) / 2
         self._slots = by_worker(model.confusion.slot, sheet.voices)
 
     def read(self, page: Page, features: Floats | None = None) -> Reading:
         """`features` are what each statement has added to its voice's evidence, to be taken out again."""
         model = self._model
-        chance, boost, confusions = model.confusion.read(page, self._slots)
+        chance, boost, confusions = model.confusion.read(page, self._slots, page.chance_under(self._guesses))
         traits = self._panel.traits(page, features)
         skill, lapse = traits[:, 0].copy(), lapse_chance(page, traits, chance)
         weight, cells = model.difficulty.read(self._sheet, page, skill, lapse)

@@ -54,6 +54,12 @@ class Page:
         listed = np.diff(self.cells.indptr) / self.n_classes
         return np.maximum(np.where(self.yes, listed, 1 - listed), 1e-9)
 
+    def chance_under(self, guesses: Floats) -> Floats:
+        """The chance of each answer from someone who picks a class with these probabilities."""
+        if not np.ptp(guesses):
+            return self.chance
+        return np.maximum(self.support(np.tile(guesses, (self.n_items, 1))), 1e-9)
+
     @property
     def if_lapsing(self) -> Floats:
         """The chance of each answer from someone who always says yes, and from someone who always says no."""
