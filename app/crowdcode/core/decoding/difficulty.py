@@ -98,7 +98,7 @@ class DifficultyCounts:
             )
         if len(self._by_cell):
             key, _ = _key(self._sheet, page, n_questions)
-            self._n_items += np.count_nonzero(np.bincount(page.item[known]))
+            self._n_items += len(np.unique(page.item[known]))
             self._by_cell += page.by_key(key, len(self._by_cell), attention).T @ reading.posterior
 
     def learn(self) -> Difficulty:
