@@ -9,6 +9,7 @@ from crowdcode.service.fits.tables import fit_history
 from crowdcode.service.jobs.tables import jobs
 from tests.support.api import DOGS
 from tests.support.marks import on_sqlite
+from tests.support.server import wait_until
 from tests.support.visitor import Visitor
 from tests.web.dashboard.browsing import words
 
@@ -79,10 +80,20 @@ def test_the_audit_shows_the_crowds_label_only_after_the_choice(admin, finished_
     here = f"/jobs/{finished_job['id']}"
     page = admin.post(f"{here}/audit/sample", size="2")
     assert [page.text.count(name) for name in DOGS] == [1, 1, 1, 1]
-    number = int(re.search(r"Item item-(\d+)", words(page))[1])
+    number = int(re.search(r"<h2>item-(\d+)", page.text)[1])
     page = admin.post(f"{here}/audit?id=item-{number}", class_number=(number + 1) % 4)
     assert f"you chose {DOGS[(number + 1) % 4]} , and the crowd says {DOGS[number % 4]}" in words(page)
     assert "1 of 2 labelled" in words(page)
+
+
+def test_a_reviewed_item_leaves_the_queue_until_the_choice_is_undone(admin, finished_job):
+    path = f"/jobs/{finished_job['id']}/review/doubtful"
+    item = re.search(r"<h2>(item-\d)", admin.get(path).text)[1]
+    page = words(admin.post(f"{path}?id={item}", class_number=3))
+    assert "7 left" in page
+    assert f"{item} is now Saluki" in page
+    assert f"<h2>{item}" in admin.post(f"{path}?id={item}", no_class="").text
+    wait_until(lambda: "8 left" in words(admin.get(path)))
 
 
 def test_earnings_are_listed_once_and_marked_as_paid(api, admin, finished_job):

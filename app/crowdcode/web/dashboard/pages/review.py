@@ -52,14 +52,16 @@ def label_audited_item(at: PostingToJob, id: Named) -> Response:
 
 
 @router.get("/review/{queue}")
-def review_page(at: ViewingJob, queue: Queue, cursor: Cursor = 0, last: Named = "") -> Response:
+def review_page(at: ViewingJob, queue: Queue, cursor: Cursor = 0, last: Named = "", redo: Named = "") -> Response:
+    """`last` is the item that was just labelled. `redo` is one to show in place of the next."""
     page = list_for_review(*at.access, which=queue, cursor=cursor, limit=1)
+    shown = redo or next((entry.item.id for entry in page.items), None)
     return at.page(
         "job/review.html",
         queue=queue,
         cursor=cursor,
         page=page,
-        story=tell_story(*at.access, page.items[0].item.id) if page.items else None,
+        story=tell_story(*at.access, shown) if shown else None,
         last=tell_story(*at.access, last).result if last else None,
     )
 
@@ -69,5 +71,5 @@ def settle_item(at: PostingToJob, queue: Queue, id: Named, cursor: Cursor = 0) -
     with at.visit.noting_mistakes():
         label = chosen_class(at.visit.form, at.job.classes)
         set_override(*at.access, id, label)
-        return at.redirect(f"/review/{queue}", cursor=cursor or None, last=id if label else None)
-    return review_page(at, queue, cursor)
+        return at.redirect(f"/review/{queue}", cursor=cursor or None, **{"last" if label else "redo": id})
+    return review_page(at, queue, cursor, redo=id)

@@ -37,6 +37,7 @@ async function refreshLiveRegions() {
     const { page, ok } = document.hidden ? {} : await fetchPage(location.href);
     for (const region of ok ? document.querySelectorAll("[data-live]") : []) {
       const fresh = page.getElementById(region.id);
+      for (const { id } of region.querySelectorAll("details[id][open]")) page.getElementById(id)?.toggleAttribute("open");
       if (fresh && !fresh.isEqualNode(region) && !isInUse(region)) region.replaceWith(fresh);
     }
   } catch {
@@ -77,7 +78,10 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") document.querySelector(".menu[open]")?.removeAttribute("open");
+  if (event.key === "Escape") {
+    document.querySelector(".menu[open]")?.removeAttribute("open");
+    if (event.target.id === "class") event.target.blur();
+  }
   if (isLeaving || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.target.matches("input, textarea, select")) return;
   const control = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`);

@@ -40,7 +40,8 @@ async function showPlan(withForecast) {
   if (asOf !== edits) return false;
   form.ariaBusy = null;
   showFaults(page, "faults");
-  for (const region of form.querySelectorAll("[data-planned]")) {
+  // After a slip the last plan stays, and with it the rewordings.
+  for (const region of form.querySelectorAll(ok ? "[data-planned]" : "#items-seen")) {
     const fresh = page.getElementById(region.id);
     if (fresh) replaceRegion(region, fresh);
   }
