@@ -21,11 +21,13 @@ from crowdcode.core.decoding.workers import evidence_of, features_of
 
 _SOURCE_SKILLS = np.linspace(0, 1, 26)
 _FIDELITIES = np.array([0.5, 0.7, 0.8, 0.87, 0.92, 0.95, 0.97, 0.99, 0.997])
-_FIDELITY = 0.95
+_LEAST_FIDELITY, _MOST_FIDELITY = 0.85, 0.97
 _SHARED_PER_OWN_MISTAKE = 3
 _MOST_OWN_MISTAKES = 0.15
 _EXPERT = 0.8
-_PROOF = 15.0
+_PROOF, _PROOF_OF_ERROR = 15.0, 6.0
+"""Gains in log-likelihood: that the members copy, and that their source is not simply the truth."""
+
 _MOST_GROUPS = 8
 _MOST_ROUNDS = 6
 _POWER_STEPS = 5
@@ -44,7 +46,7 @@ class Search:
         found: list[Bools] = []
         taken = np.zeros(self._n_voices, dtype=bool)
         while len(found) < _MOST_GROUPS:
-            seeds = [*(members & ~taken for members in known), self._seeming_experts(taken), self._erring_alike(taken)]
+            seeds = [*(members & ~taken for members in known), self._seeming_experts(taken), *self._erring_alike(taken)]
             if not (standing := [group for seed in seeds if (group := self._refine(seed, taken))]):
                 break
             # To copiers who hold the majority, the real experts look like a group. The copiers agree better.
@@ -56,39 +58,48 @@ class Search:
         skill = self._by_voice([reading.skill for reading in self._readings]) / np.maximum(self._n_answers, 1)
         return np.asarray((skill > _EXPERT) & ~taken)
 
-    def _erring_alike(self, taken: Bools) -> Bools:
-        """Those who load on the first principal component of the mistakes that workers make together."""
+    def _erring_alike(self, taken: Bools) -> tuple[Bools, Bools]:
+        """The two blocs that load most on the mistakes that workers make together. If the fit sides with a source on
+        some items and with the truth on others, either bloc may be the copiers."""
         mistakes = [_Mistakes(reading) for reading in self._readings]
         scale = ~taken / np.sqrt(self._by_voice([each.own for each in mistakes]) + 1)
-        loading = np.ones(self._n_voices)
-        for _ in range(_POWER_STEPS):
-            shared = scale * self._by_voice([each.shared_with(scale * loading) for each in mistakes])
-            loading = shared.clip(min=0) / max(shared.max(), 1e-9) + loading / 4
-        return np.asarray((loading > loading.max() / 3) & ~taken)
+
+        def bloc(among: Bools) -> Bools:
+            loading = among * 1.0
+            for _ in range(_POWER_STEPS):
+                shared = among * scale * self._by_voice([each.shared_with(scale * loading) for each in mistakes])
+                loading = shared.clip(min=0) / max(shared.max(), 1e-9) + loading / 4
+            return np.asarray(loading > loading.max() / 3)
+
+        first = bloc(~taken)
+        return first, bloc(~taken & ~first)
 
     def _refine(self, members: Bools, taken: Bools) -> "_Trial | None":
         """Let workers join and leave until the group is steady, and return it if it then stands."""
+        # A seed holds strangers too, so the fidelity asked of members starts low and rises with the group's own.
+        fidelity = _LEAST_FIDELITY
         for turn in range(_MOST_ROUNDS):
             if members.sum() < 2:
                 return None
-            trial = self._try(members, taken)
+            trial = self._try(members, taken, fidelity)
             # Workers who are always wrong agree without a source, so one that knows nothing does not count.
-            if trial.fallible < _PROOF / 3 or trial.gain < 0 or not trial.skill:
+            if trial.fallible < _PROOF_OF_ERROR / 2 or trial.gain < 0 or not trial.skill:
                 return None
             share = min(members.sum() / np.count_nonzero(self._n_answers), 0.5)
-            log_odds = self._log_odds_of_copying(trial)
+            fidelity = float(np.clip((1 + trial.fidelity) / 2, _LEAST_FIDELITY, _MOST_FIDELITY))
+            log_odds = self._log_odds_of_copying(trial, fidelity)
             likelier = (log_odds > np.log(1 / share - 1) + 1) & ~taken
             if (likelier == members).all() or turn == _MOST_ROUNDS - 1:
                 break
             members = likelier
         # Of many workers, some agree by luck: the gain must pay for naming them.
         naming = self._sampled * members.sum() * (1 - np.log(share))
-        is_proven = min(trial.fallible, trial.gain - naming, log_odds[members].sum() / 2) > _PROOF
+        is_proven = trial.fallible > _PROOF_OF_ERROR and min(trial.gain - naming, log_odds[members].sum() / 2) > _PROOF
         own_mistakes = min((1 - trial.skill) / _SHARED_PER_OWN_MISTAKE, _MOST_OWN_MISTAKES)
         return trial if is_proven and 1 - trial.fidelity <= own_mistakes else None
 
-    def _try(self, members: Bools, taken: Bools) -> "_Trial":
-        sides = [_Sides(reading, members, taken) for reading in self._readings]
+    def _try(self, members: Bools, taken: Bools, assumed_fidelity: float) -> "_Trial":
+        sides = [_Sides(reading, members, taken, assumed_fidelity) for reading in self._readings]
         overlap = np.concatenate([side.overlap for side in sides]) * self._readings[0].page.n_classes
         evidence = np.log(np.outer(_SOURCE_SKILLS, overlap) + (1 - _SOURCE_SKILLS)[:, None] + 1e-12).sum(axis=1)
         skill = min(float(_SOURCE_SKILLS[evidence.argmax()]), 0.98)
@@ -103,10 +114,10 @@ class Search:
         fidelity = float(_FIDELITIES[copying.argmax()])
         return _Trial(members, skill, fidelity, evidence.max() - evidence[-1], gain, backings)
 
-    def _log_odds_of_copying(self, trial: "_Trial") -> Floats:
+    def _log_odds_of_copying(self, trial: "_Trial", fidelity: float) -> Floats:
         copying, alone = [], np.zeros((self._n_voices, len(self._type_prior)))
         for reading, habit, (by_source, by_truth) in zip(self._readings, self._habits, trial.backings, strict=True):
-            copying.append(np.log(_FIDELITY * by_source + (1 - _FIDELITY) * reading.page.chance))
+            copying.append(np.log(fidelity * by_source + (1 - fidelity) * reading.page.chance))
             alone += evidence_of(features_of(reading.page, by_truth, habit), reading.page.worker, self._n_voices)
         return self._by_voice(copying) - log_total(alone + np.log(self._type_prior))
 
@@ -151,10 +162,10 @@ class _Trial:
 class _Sides:
     """One page, with the members' view of each item and everyone else's kept apart."""
 
-    def __init__(self, reading: Reading, members: Bools, taken: Bools) -> None:
+    def __init__(self, reading: Reading, members: Bools, taken: Bools, fidelity: float) -> None:
         self._page = page = reading.page
         self.member, self.chance = members[page.worker], page.chance
-        as_copy = np.log1p(_FIDELITY / (1 - _FIDELITY) / page.chance)
+        as_copy = np.log1p(fidelity / (1 - fidelity) / page.chance)
         self._weight = np.where(self.member, as_copy, reading.weight * ~taken[page.worker])
         self._source = softmax(page.tally(self._weight * self.member))
         self._truth = softmax(reading.log_prior + page.tally(self._weight * ~self.member))

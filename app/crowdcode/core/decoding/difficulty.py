@@ -22,7 +22,7 @@ from crowdcode.core.questions import code_matrix
 
 _MOST_CELLS = 250_000
 _FOLDS = 6
-_ERRING_TOGETHER = 0.3
+_ERRING_TOGETHER = 0.25
 """The share of an item's answers that an unknown cell misleads at once: a class departs from the taxonomy toward its
 look-alikes, on many questions together. Set on the CUB-200 bird attributes."""
 

@@ -132,5 +132,6 @@ def lapse_chance(page: Page, traits: Floats, chance: Floats) -> Floats:
     guessed = (1 - traits[:, 0]) * chance
     if page.direct.all():
         return guessed
-    yes, no = page.if_lapsing
+    # Careless people slip on one of their answers more often than on all, so the rarity of a run counts by half.
+    yes, no = page.if_lapsing / np.sqrt(page.if_lapsing.sum(axis=0))
     return np.where(page.direct, guessed, traits[:, 1] * chance + traits[:, 2] * yes + traits[:, 3] * no)
