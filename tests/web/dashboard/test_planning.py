@@ -19,7 +19,7 @@ def wording_fields(page):
 
 def launched(api):
     [job] = api.get("/v1/jobs")["jobs"]
-    return job, api.get(f"/v1/jobs/{job['id']}/questions")["questions"]
+    return api.show(job), api.get(f"/v1/jobs/{job['id']}/questions")["questions"]
 
 
 def test_the_page_shows_the_apis_plan_and_launches_it_once(api, admin):
