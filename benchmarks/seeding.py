@@ -10,10 +10,11 @@ from benchmarks.traffic import CLASSES, RELIABILITY
 from crowdcode.service.answers.asked import key_of
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.batches import spans
-from crowdcode.service.database import Database, execute_many
+from crowdcode.service.database import Database
 from crowdcode.service.items.tables import item_states
 from crowdcode.service.jobs.store import lock_job, read_job
 from crowdcode.service.keys.callers import ADMIN
+from crowdcode.service.sql import execute_many
 from crowdcode.service.workers.store import Worker, save_worker
 from tests.support.server import wait_until
 

@@ -1,5 +1,6 @@
 """Assembles the web application."""
 
+import gc
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
@@ -51,4 +52,11 @@ def create_app(settings: Settings | None = None) -> FastAPI:
     app.add_middleware(Observer)
     for module in modules_named("routes"):
         app.include_router(module.router)
+    return app
+
+
+def create_server_app() -> FastAPI:
+    """For a process that does nothing else."""
+    app = create_app()
+    gc.freeze()  # or every full collection walks all that was imported, and stalls requests for tens of milliseconds
     return app

@@ -1,25 +1,20 @@
 """Connections and transactions, the same for SQLite and PostgreSQL."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 from sqlalchemy import (
-    URL,
     BigInteger,
     Connection,
     Engine,
     Integer,
     MetaData,
-    Table,
-    UpdateBase,
     create_engine,
     event,
     make_url,
 )
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError
 
 from crowdcode.core.errors import InvalidInput
@@ -63,26 +58,6 @@ class Database:
 
     def close(self) -> None:
         self.engine.dispose()
-
-
-def insert_into(db: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
-    """An insert that can take `on_conflict_do_nothing` and `on_conflict_do_update`."""
-    return sqlite.insert(table) if db.dialect.name == "sqlite" else postgresql.insert(table)
-
-
-def execute_many(db: Connection, statement: UpdateBase, rows: Sequence[Mapping[str, object]]) -> None:
-    """For hot paths: the rows go straight to the driver, so they must hold only numbers and text.
-
-    The statement must be built once, and take every value from the rows.
-    """
-    db.exec_driver_sql(_sql(statement, db.dialect.name, tuple(rows[0])), rows)
-
-
-@cache
-def _sql(statement: UpdateBase, dialect_name: str, columns: tuple[str, ...]) -> str:
-    driver, style = ("pysqlite", "named") if dialect_name == "sqlite" else ("psycopg", "pyformat")
-    dialect = URL.create(f"{dialect_name}+{driver}").get_dialect()(paramstyle=style)  # type: ignore[call-arg]
-    return str(statement.compile(dialect=dialect, column_keys=list(columns)))
 
 
 def _engine(text: str) -> Engine:

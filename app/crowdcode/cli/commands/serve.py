@@ -43,7 +43,7 @@ def serve(
         if workers > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         uvicorn.run(
-            "crowdcode.service.app:create_app",
+            "crowdcode.service.app:create_server_app",
             factory=True,
             host=host,
             port=port,

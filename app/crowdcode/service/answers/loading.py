@@ -16,6 +16,7 @@ from crowdcode.service.batches import spans
 from crowdcode.service.items.tables import items
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.results.tables import overrides
+from crowdcode.service.sql import one_of
 
 StoredAnswer = tuple[int, int, str, int]
 """An item's number, a worker's number, a question's key, and a value."""
@@ -130,7 +131,7 @@ def _answers(
     overrides_as_gold: bool,
 ) -> Answers:
     item_ids, gold, priors = [], {}, {}
-    known = db.execute(_known(isinstance(numbers, range)), _bound(job, numbers))
+    known = db.execute(_known(isinstance(numbers, range)), _bound(job, numbers)).all()
     for row, (item_id, gold_class, prior, override) in enumerate(known):
         item_ids.append(item_id)
         if overrides_as_gold and override is not None:
@@ -165,7 +166,7 @@ def _bound(job: Job, numbers: Sequence[int]) -> dict[str, object]:
 def _chosen(column: ColumnElement[int], is_range: bool) -> ColumnElement[bool]:
     if is_range:
         return column.between(bindparam("first"), bindparam("last"))
-    return column.in_(bindparam("items", expanding=True))
+    return one_of(column, "items")
 
 
 @cache

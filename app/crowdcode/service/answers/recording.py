@@ -9,8 +9,8 @@ from crowdcode.core.answers import MISSING
 from crowdcode.service.answers.asked import key_of
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.answers.tasks import Answer
-from crowdcode.service.database import execute_many
 from crowdcode.service.jobs.job import Job
+from crowdcode.service.sql import execute_many
 from crowdcode.service.strategies import strategy_of
 from crowdcode.service.workers.store import Worker, save_worker
 

@@ -10,6 +10,7 @@ from crowdcode.service.answers.asked import asked_of
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.assignments.tables import leases
 from crowdcode.service.jobs.job import Job
+from crowdcode.service.sql import one_of
 from crowdcode.service.workers.tables import workers
 
 
@@ -36,7 +37,7 @@ class GivenTask(NamedTuple):
 
 
 def _of_items(table: FromClause, *outcome: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
-    chosen = (table.c.job == bindparam("job")) & table.c.item.in_(bindparam("items", expanding=True))
+    chosen = (table.c.job == bindparam("job")) & one_of(table.c.item, "items")
     return select(table.c.item, table.c.worker, table.c.question, table.c.slot, *outcome).where(chosen)
 
 

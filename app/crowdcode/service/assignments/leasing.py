@@ -16,13 +16,14 @@ from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import lock_job, settle_status
 from crowdcode.service.keys.callers import Caller
 from crowdcode.service.media.use_cases import resolve_examples
+from crowdcode.service.sql import one_of
 from crowdcode.service.strategies import strategy_of
 from crowdcode.service.workers.store import Worker, is_newcomer, save_worker, worker_named
 
 _LONGEST_WAIT = 30.0
 
 _CONTENT = select(items.c.number, items.c.id, items.c.text, items.c.image_url, items.c.audio_url).where(
-    items.c.job == bindparam("job"), items.c.number.in_(bindparam("items", expanding=True))
+    items.c.job == bindparam("job"), one_of(items.c.number, "items")
 )
 
 
@@ -92,7 +93,7 @@ def _starve(job: Job) -> NoWork:
 
 def show_assignment(db: Connection, job: Job, assignment: Assignment) -> AssignmentReply:
     answered = answered_values(db, assignment)
-    rows = db.execute(_CONTENT, {"job": job.number, "items": [task.item for task in assignment.tasks]})
+    rows = db.execute(_CONTENT, {"job": job.number, "items": [task.item for task in assignment.tasks]}).all()
     content = {
         number: ShownItem(id=item_id, text=text, image_url=image_url, audio_url=audio_url)
         for number, item_id, text, image_url, audio_url in rows

@@ -1,4 +1,7 @@
+"""These two are async because FastAPI would send a plain function's reply on a second trip to a thread."""
+
 from fastapi import APIRouter
+from fastapi.concurrency import run_in_threadpool
 
 from crowdcode.service.assignments import answering, leasing
 from crowdcode.service.assignments.schemas import AssignmentReply, LeaseRequest, Receipt, Submission
@@ -8,14 +11,16 @@ router = APIRouter(prefix="/v1", tags=["Assignments"])
 
 
 @router.post("/jobs/{job_id}/assignments")
-def request_assignment(
+async def request_assignment(
     service: CurrentService, caller: CurrentCaller, job_id: Id, body: LeaseRequest
 ) -> AssignmentReply:
     """Lease tasks to a worker. Asking again returns her unfinished assignment."""
-    return leasing.request_assignment(service.database, caller, job_id, body.worker, body.size)
+    return await run_in_threadpool(leasing.request_assignment, service.database, caller, job_id, body.worker, body.size)
 
 
 @router.post("/assignments/{assignment_id}/answers")
-def submit_answers(service: CurrentService, caller: CurrentCaller, assignment_id: Id, body: Submission) -> Receipt:
+async def submit_answers(
+    service: CurrentService, caller: CurrentCaller, assignment_id: Id, body: Submission
+) -> Receipt:
     """Answers are on disk before the reply. They may come in parts, late, or again; changing one is a 409."""
-    return answering.submit_answers(service.database, caller, assignment_id, body.answers)
+    return await run_in_threadpool(answering.submit_answers, service.database, caller, assignment_id, body.answers)

@@ -11,9 +11,9 @@ from crowdcode.service.answers.asked import asked_of, key_of
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.answers.tasks import Task
 from crowdcode.service.assignments.tables import assignments, leases
-from crowdcode.service.database import execute_many
 from crowdcode.service.ids import new_id
 from crowdcode.service.jobs.job import Job
+from crowdcode.service.sql import execute_many, one_of
 from crowdcode.service.strategies import strategy_of
 
 
@@ -41,7 +41,7 @@ _INSERT = insert(assignments).returning(assignments.c.number)
 _SAVE = update(assignments).where(assignments.c.number == bindparam("assignment"))
 _ANSWERED = select(answers.c.item, answers.c.question, answers.c.value).where(
     answers.c.job == bindparam("job"),
-    answers.c.item.in_(bindparam("items", expanding=True)),
+    one_of(answers.c.item, "items"),
     answers.c.worker == bindparam("worker"),
     answers.c.assignment == bindparam("assignment"),
 )

@@ -9,7 +9,7 @@ from crowdcode.service.audits.schemas import Audit, AuditedItem, AuditLabel, Aud
 from crowdcode.service.audits.store import frame_of
 from crowdcode.service.audits.tables import audit_items, audits
 from crowdcode.service.audits.verdict import audited_figures, verdict_of
-from crowdcode.service.database import Database, insert_into
+from crowdcode.service.database import Database
 from crowdcode.service.errors import Conflict
 from crowdcode.service.fits.freshness import refit_now
 from crowdcode.service.items.tables import items
@@ -18,6 +18,7 @@ from crowdcode.service.jobs.store import lock_job, read_job
 from crowdcode.service.keys.callers import Caller
 from crowdcode.service.results.labelling import crowd_rows
 from crowdcode.service.results.store import item_bodies, overridden
+from crowdcode.service.sql import insert_into
 
 PENDING_SHOWN = 100
 

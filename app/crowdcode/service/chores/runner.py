@@ -13,8 +13,8 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from crowdcode.service.chores.tables import claims
 from crowdcode.service.context import Service
-from crowdcode.service.database import insert_into
 from crowdcode.service.ids import new_id
+from crowdcode.service.sql import insert_into
 
 log = logging.getLogger(__name__)
 

@@ -7,9 +7,9 @@ import numpy as np
 from sqlalchemy import Connection, bindparam, select
 
 from crowdcode.core.decoding import CrowdModel
-from crowdcode.service.database import insert_into
 from crowdcode.service.fits.tables import fits
 from crowdcode.service.jobs.job import Job
+from crowdcode.service.sql import insert_into
 
 _CACHED_MODELS = 64
 _models: OrderedDict[str, tuple[int | None, CrowdModel]] = OrderedDict()

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, select, update
 
-from crowdcode.service.database import insert_into
 from crowdcode.service.errors import Conflict
 from crowdcode.service.idempotency.tables import idempotency_keys as keys
 from crowdcode.service.keys.callers import Caller
+from crowdcode.service.sql import insert_into
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,8 @@ from crowdcode.service.answers.tables import answers
 from crowdcode.service.answers.tasks import given_tasks
 from crowdcode.service.assignments.tables import leases
 from crowdcode.service.batches import BATCH_SIZE
-from crowdcode.service.database import execute_many
 from crowdcode.service.jobs.job import Job
+from crowdcode.service.sql import execute_many
 from crowdcode.service.strategies import strategy_of
 from crowdcode.service.workers.tables import workers
 

@@ -7,10 +7,10 @@ from sqlalchemy import ColumnElement, Connection, FromClause, bindparam, func, i
 
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.assignments.tables import leases
-from crowdcode.service.database import execute_many
 from crowdcode.service.items.tables import item_states as states
 from crowdcode.service.items.tables import items
 from crowdcode.service.jobs.job import Job
+from crowdcode.service.sql import execute_many, one_of
 
 ItemStatus = Literal["open", "done", "unresolved"]
 
@@ -34,7 +34,7 @@ _AHEAD = states.alias("ahead")
 _MAY_BE_ASKED = _tasks_given(answers) + _tasks_given(leases) < bindparam("most")
 _IN_JOB = states.c.job == bindparam("job_number")
 _STATES = select(states.c.item, states.c.status, states.c.rank, states.c.doubt).where(_IN_JOB)
-_OF_ITEMS = _STATES.where(states.c.item.in_(bindparam("items", expanding=True)))
+_OF_ITEMS = _STATES.where(one_of(states.c.item, "items"))
 _NEXT = (
     _STATES.where(states.c.rank > bindparam("after"))
     .where(_MAY_BE_ASKED)
@@ -68,7 +68,7 @@ _SAVE = update(states).where(_IN_JOB, states.c.item == bindparam("item_number"))
 
 def next_on_offer(db: Connection, job: Job, worker: int, limit: int, after: float = -1e300) -> list[ItemState]:
     """The lowest-ranked items above `after` that this worker may still be asked about."""
-    return [ItemState(*row) for row in db.execute(_NEXT, {**_offer_to(job, worker, limit), "after": after})]
+    return [ItemState(*row) for row in db.execute(_NEXT, {**_offer_to(job, worker, limit), "after": after}).all()]
 
 
 def near_on_offer(
@@ -76,7 +76,7 @@ def near_on_offer(
 ) -> list[ItemState]:
     """Like `next_on_offer` for negative ranks, but it looks at a few hundred items, however many she has had."""
     bound = {**_offer_to(job, worker, limit), "after": after, "most_doubt": most_doubt}
-    return [ItemState(*row) for row in db.execute(_NEAR, bound)]
+    return [ItemState(*row) for row in db.execute(_NEAR, bound).all()]
 
 
 def gold_on_offer(db: Connection, job: Job, worker: int, limit: int, first: int) -> list[int]:
@@ -103,7 +103,7 @@ def any_on_offer(db: Connection, job: Job) -> bool:
 
 
 def read_states(db: Connection, job: Job, numbers: Sequence[int]) -> list[ItemState]:
-    return [ItemState(*row) for row in db.execute(_OF_ITEMS, {"job_number": job.number, "items": list(numbers)})]
+    return [ItemState(*row) for row in db.execute(_OF_ITEMS, {"job_number": job.number, "items": list(numbers)}).all()]
 
 
 def insert_states(db: Connection, job: Job, new: Sequence[ItemState]) -> None:

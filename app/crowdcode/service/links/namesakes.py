@@ -10,10 +10,10 @@ from contextlib import contextmanager
 from sqlalchemy import Connection, delete, select
 
 from crowdcode.service.assignments.tables import assignments, leases
-from crowdcode.service.database import insert_into
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.links.tables import visits
 from crowdcode.service.links.visits import Visit
+from crowdcode.service.sql import insert_into
 from crowdcode.service.workers.store import Worker, is_newcomer
 from crowdcode.service.workers.tables import workers
 

@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from sqlalchemy import Connection, func, select
 
 from crowdcode.core.errors import InvalidInput
-from crowdcode.service.database import Database, insert_into
+from crowdcode.service.database import Database
 from crowdcode.service.errors import NotFound
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import lock_job
 from crowdcode.service.keys.callers import Caller
 from crowdcode.service.media.schemas import MediaType, Uploaded
 from crowdcode.service.media.tables import media, media_examples
+from crowdcode.service.sql import insert_into
 
 PATH = "/media/"
 _EXAMPLES = f"{PATH}examples/"

@@ -22,12 +22,12 @@ from sqlalchemy import (
     true,
 )
 
-from crowdcode.service.database import insert_into
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.links.tables import visits
 from crowdcode.service.pay.money import smallest_coin, to_millionths
 from crowdcode.service.pay.schemas import Terms
 from crowdcode.service.pay.tables import accounts, link_rewards
+from crowdcode.service.sql import insert_into
 from crowdcode.service.workers.tables import workers
 
 _TOTALS = ("booked_answers", "booked", "rewarded_answers", "reward", "hit_rewards", "listed", "approved", "paid")

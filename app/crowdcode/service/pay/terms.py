@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from sqlalchemy import Connection, select
 
-from crowdcode.service.database import Database, insert_into
+from crowdcode.service.database import Database
 from crowdcode.service.errors import Conflict, NotFound
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import lock_job
@@ -14,6 +14,7 @@ from crowdcode.service.pay.accounts import PAY_ON_APPROVAL, balances, key_of, po
 from crowdcode.service.pay.money import from_millionths, round_up, to_millionths
 from crowdcode.service.pay.schemas import Terms
 from crowdcode.service.pay.tables import link_rewards, pay_terms
+from crowdcode.service.sql import insert_into
 
 _PAIRED = "You are paired with another worker, and both are scored on how accurate you are."
 _BONUS_RULES = {

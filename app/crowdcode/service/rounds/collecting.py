@@ -10,7 +10,7 @@ from crowdcode.service.answers.recording import record_answers
 from crowdcode.service.answers.tasks import Answer, given_tasks
 from crowdcode.service.assignments.store import Assignment, read_assignment
 from crowdcode.service.batches import batched
-from crowdcode.service.database import Database, insert_into
+from crowdcode.service.database import Database
 from crowdcode.service.erasure.names import is_erased
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import lock_job
@@ -20,6 +20,7 @@ from crowdcode.service.pay.money import to_millionths
 from crowdcode.service.rounds.schemas import Collected
 from crowdcode.service.rounds.store import Round, offer_again, read_round, release_hit, save_round
 from crowdcode.service.rounds.tables import hit_submissions, hits
+from crowdcode.service.sql import insert_into
 from crowdcode.service.workers.store import Worker, save_worker, worker_named, worker_numbered
 
 _SUBMISSIONS_PER_LOCK = 25

@@ -13,7 +13,7 @@ from crowdcode.backends.hit_files import TURKLE
 from crowdcode.backends.turkle import Turkle
 from crowdcode.core.errors import InvalidInput
 from crowdcode.service.context import Service
-from crowdcode.service.database import Database, insert_into
+from crowdcode.service.database import Database
 from crowdcode.service.errors import Conflict, NotFound
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import lock_job, read_job
@@ -24,6 +24,7 @@ from crowdcode.service.rounds.schemas import BackendHealth, BackendList, Publish
 from crowdcode.service.rounds.store import end_round, next_round_number, rounds_where
 from crowdcode.service.rounds.tables import platform_connections as connections
 from crowdcode.service.rounds.tables import rounds
+from crowdcode.service.sql import insert_into
 
 _TIMEOUT_SECONDS = 60
 

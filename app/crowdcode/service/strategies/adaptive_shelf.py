@@ -13,17 +13,18 @@ from crowdcode.service.answers.loading import load_answers
 from crowdcode.service.assignments.tables import leases
 from crowdcode.service.items.states import done_on_offer, gold_on_offer, near_on_offer, next_on_offer
 from crowdcode.service.jobs.job import Job
+from crowdcode.service.sql import one_of
 from crowdcode.service.workers.store import Worker
 from crowdcode.service.workers.tables import workers
 
 _MOST_SEARCHED = 2_000
 
 _LEASES = select(leases.c.item, leases.c.worker, leases.c.question, leases.c.expired).where(
-    leases.c.job == bindparam("job"), leases.c.item.in_(bindparam("items", expanding=True))
+    leases.c.job == bindparam("job"), one_of(leases.c.item, "items")
 )
 _BELIEFS = select(workers.c.number, workers.c.belief).where(
     workers.c.job == bindparam("job"),
-    workers.c.number.in_(bindparam("workers", expanding=True)),
+    one_of(workers.c.number, "workers"),
     workers.c.belief.is_not(None),
 )
 
