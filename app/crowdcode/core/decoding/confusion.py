@@ -68,15 +68,15 @@ class ConfusionCounts:
         if not self._wanted:
             return
         page, n_keys = reading.page, len(self._counts)
-        key = _key(page, self.slots)
-        self._counts += page.by_key(key, n_keys, page.direct.astype(float)).T @ reading.posterior
-        lucky = page.direct * reading.support * reading.lapse / (reading.skill + reading.lapse)
+        key, counted = _key(page, self.slots), (page.direct & reading.checked).astype(float)
+        self._counts += page.by_key(key, n_keys, counted).T @ reading.posterior
+        lucky = counted * reading.support * reading.lapse / (reading.skill + reading.lapse)
         self._lucky += np.bincount(key, lucky, n_keys)
-        self._square += np.bincount(key, page.direct * (lucky + 1 - reading.support) ** 2, n_keys)
+        self._square += np.bincount(key, counted * (lucky + 1 - reading.support) ** 2, n_keys)
 
     def learn(self, slot: Ints, skills: Floats) -> Confusion:
         """`slot` is `self.slots` by the job's worker numbers, and `skills` are the voices' new ones."""
-        if not self._wanted:
+        if not self._counts.any():
             return Confusion.none()
         n_classes = self._counts.shape[1]
         same = np.eye(n_classes, dtype=bool)

@@ -105,7 +105,7 @@ class _Counts:
         self._evidence += evidence_of(features, page.worker, len(self._evidence))
         self._confusion.add(reading)
         self._difficulty.add(reading)
-        seen = (np.diff(page.first_answer) > 0) | (self._sheet.gold(page) >= 0)
+        seen = ((np.diff(page.first_answer) > 0) & ~reading.unchecked) | (self._sheet.gold(page) >= 0)
         self._classes += seen @ reading.posterior
 
         items, priors = self._sheet.given_priors(page)

@@ -5,15 +5,20 @@ strongly she was backed elsewhere. With two classes these are the slides' two su
 the log-odds of the classes that her answer agrees with, so that all her answers inform one reliability.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from crowdcode.core.answers import Answers
 from crowdcode.core.arrays import Floats
 from crowdcode.core.decoding.labels import Labels, choose_labels
 from crowdcode.core.decoding.pages import Page, paginate
-from crowdcode.core.decoding.probability import softmax
+from crowdcode.core.decoding.probability import log_total, softmax
+from crowdcode.core.decoding.voting import guess_model
 
 _TINY = 1e-12
+_SCALES = (0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.85, 0.95)
+_MOST_SKILL = 0.95
 
 
 def kos(answers: Answers, rounds: int = 10) -> Labels:
@@ -23,8 +28,18 @@ def kos(answers: Answers, rounds: int = 10) -> Labels:
         rounds = 0
     for _ in range(rounds):
         weights = _worker_messages(answers, pages, [_backing(*pair) for pair in zip(pages, weights, strict=True)])
-    scores = ((page.items, page.tally(weight)) for page, weight in zip(pages, weights, strict=True))
-    return choose_labels(answers, ((items, score, softmax(score)) for items, score in scores))
+    weighed = list(zip(pages, weights, strict=True))
+
+    # A worker's message is in proportion to her skill, but only the answers' likelihood can say in what proportion.
+    def likelihoods(scale: float) -> Iterator[Floats]:
+        return (guess_model(page, (scale * weight).clip(0, _MOST_SKILL)) for page, weight in weighed)
+
+    def evidence(scale: float) -> float:
+        return float(sum(log_total(page).sum() for page in likelihoods(scale)) + np.log(scale**2 * (1 - scale)))
+
+    scale = max(_SCALES, key=evidence)
+    scored = zip(weighed, likelihoods(scale), strict=True)
+    return choose_labels(answers, ((page.items, page.tally(weight), softmax(each)) for (page, weight), each in scored))
 
 
 def _backing(page: Page, weights: Floats) -> Floats:

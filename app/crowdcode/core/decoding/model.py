@@ -207,7 +207,9 @@ class Reader:
         skill, lapse = traits[:, 0].copy(), lapse_chance(page, traits, chance)
         weight, cells = model.difficulty.read(self._sheet, page, skill, lapse)
         log_prior = self._sheet.log_prior(page, model.shares, model.trust)
-        return Reading(page, log_prior, chance, skill, lapse, weight + boost, confusions + cells)
+        return Reading(
+            page, log_prior, self._sheet.unchecked(page), chance, skill, lapse, weight + boost, confusions + cells
+        )
 
     def read_fairly(self, page: Page) -> Reading:
         """The model keeps nothing per answer, so a first reading works out what each must have added."""

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from crowdcode.core.arrays import Floats, Ints
+from crowdcode.core.arrays import Bools, Floats, Ints
 from crowdcode.core.decoding.pages import Page
 from crowdcode.core.decoding.probability import softmax
 from crowdcode.core.decoding.workers import features_of
@@ -30,6 +30,9 @@ class Reading:
 
     page: Page
     log_prior: Floats
+    unchecked: Bools
+    """The items that teach nothing about the crowd."""
+
     chance: Floats
     """The probability of each statement from someone who guesses the class."""
 
@@ -55,10 +58,15 @@ class Reading:
         """The probability that each statement agrees with the true class."""
         return self.page.support(self.posterior).clip(0, 1)
 
+    @cached_property
+    def checked(self) -> Bools:
+        return ~self.unchecked[self.page.item]
+
     def features(self) -> Floats:
         """What each statement says about its voice. Its own share of its support is taken out."""
         against = (1 - self.support) * np.exp(self.weight)
-        return features_of(self.page, self.support / (self.support + against), self.chance)
+        backing = np.where(self.checked, self.support / (self.support + against), self.chance)
+        return features_of(self.page, backing, self.chance)
 
     def likelihood(self) -> Floats:
         """A row per statement and a column per class, up to a factor per row."""

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from crowdcode.core.answers import DIRECT, Answers
-from crowdcode.core.arrays import Floats, Ints
+from crowdcode.core.arrays import Bools, Floats, Ints
 from crowdcode.core.decoding.lots import Lots, draw_lots
 from crowdcode.core.decoding.pages import Page, cells_of, paginate
 
@@ -77,6 +77,17 @@ class Sheet:
         items = self._with_prior[first:last]
         priors = np.reshape([self.answers.priors[item] for item in items.tolist()], (-1, page.n_classes))
         return items - page.items.start, priors / np.maximum(priors.sum(axis=1, keepdims=True), 1e-300)
+
+    def unchecked(self, page: Page) -> Bools:
+        """The items of which nothing is known but one direct label.
+
+        Such a label fits a skilled worker and a common class as well as a guesser who favours it. Learning from it
+        would let the fit drift between the two, and overrule labels that nobody has contradicted.
+        """
+        lone = (np.diff(page.first_answer) == 1) & (self.gold(page) < 0)
+        lone[lone] = page.direct[page.first_answer[:-1][lone]]
+        lone[self.given_priors(page)[0]] = False
+        return np.asarray(lone)
 
     def log_prior(self, page: Page, shares: Floats, trust: float) -> Floats:
         """What is known of each item before its answers. `trust` is the weight of the manager's probabilities."""

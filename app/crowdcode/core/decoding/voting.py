@@ -1,6 +1,7 @@
 """The two decoders of Vempaty, Varshney and Varshney, which treat all workers alike and look at one item at a time."""
 
 from collections.abc import Callable
+from functools import reduce
 
 import numpy as np
 
@@ -8,10 +9,10 @@ from crowdcode.core.answers import Answers
 from crowdcode.core.arrays import Floats
 from crowdcode.core.decoding.labels import Labels, choose_labels
 from crowdcode.core.decoding.pages import Page, paginate
-from crowdcode.core.decoding.probability import row_max
+from crowdcode.core.decoding.probability import softmax
 
-# How often an item's workers know its class and do not guess: five equally likely values, from Beta(3, 2).
-_SKILLS = (0.32, 0.49, 0.61, 0.73, 0.86)
+# How often an item's workers know its class and do not guess: equally likely values, around the planner's default.
+_SKILLS = (0.45, 0.58, 0.7, 0.85)
 
 
 def hamming(answers: Answers) -> Labels:
@@ -42,14 +43,11 @@ def _vote(answers: Answers, weigh: Callable[[Page], Floats]) -> Labels:
 
 
 def _posterior(page: Page) -> Floats:
-    """Class probabilities from an item's own answers, under the paper's guess model with an unknown reliability."""
-    odds = np.zeros((page.n_items, page.n_classes))
-    peak = np.full((page.n_items, 1), -np.inf)
-    for skill in _SKILLS:
-        by_guess = (1 - skill) * page.chance
-        all_guessed = np.bincount(page.item, np.log(by_guess), page.n_items)
-        log_likelihood = page.tally(np.log1p(skill / by_guess)) + all_guessed[:, None]
-        higher = np.maximum(peak, row_max(log_likelihood)[:, None])
-        odds, peak = odds * np.exp(peak - higher) + np.exp(log_likelihood - higher), higher
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
+    """Class probabilities from an item's own answers, whose workers' skill is unknown."""
+    return softmax(reduce(np.logaddexp, (guess_model(page, skill) for skill in _SKILLS)))
+
+
+def guess_model(page: Page, skill: Floats | float) -> Floats:
+    """The log-likelihood of each item's classes, if a worker knows with probability `skill` and otherwise guesses."""
+    by_guess = (1 - skill) * page.chance
+    return page.tally(np.log1p(skill / by_guess)) + np.bincount(page.item, np.log(by_guess), page.n_items)[:, None]

@@ -1,0 +1,127 @@
+"""The fitted model, as the service and the adaptive policy use it between refits."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.decoding_crowds import halves, simulate
+from crowdcode.core.answers import MISSING, Answers
+from crowdcode.core.decoding import CrowdModel, WorkerBelief, decode, fit, pages, voices
+
+
+@pytest.fixture(scope="module", params=["labels", "yes/no"])
+def job(request):
+    """Answers with copiers, torn items and, for yes/no, a wrong cell: every part of the model is in use."""
+    crowd = simulate("fair", 6, 600, 20, 60, copiers=0.3)
+    answers = crowd.answers
+    swayed = (answers.item < 150) & ~crowd.copies[answers.worker] & (np.arange(12_000) % 2 == 0)
+    crowd = crowd.with_values((answers.value + swayed) % 6)
+    answers = crowd.answers
+    if request.param == "yes/no":
+        answers = crowd.asked([(0, 1, 2), *halves(6, 9)]).answers
+        answers = replace(answers, yes_sets=[(0, 1, 3), *answers.yes_sets[1:]])
+    answers = replace(answers, gold={3: 2, 200: 1}, priors={201: np.array([0.5, 0.5, 0, 0, 0, 0])})
+    return answers, fit(answers)
+
+
+def items_of(answers, first, last):
+    rows = (answers.item >= first) & (answers.item < last)
+    return replace(
+        answers,
+        item=answers.item[rows] - first,
+        worker=answers.worker[rows],
+        question=answers.question[rows],
+        value=answers.value[rows],
+        item_ids=answers.item_ids[first:last],
+        gold={item - first: known for item, known in answers.gold.items() if first <= item < last},
+        priors={item - first: known for item, known in answers.priors.items() if first <= item < last},
+    )
+
+
+def test_a_stored_model_labels_any_page_as_the_fit_did(job):
+    answers, fitted = job
+    assert len(fitted.model.spokesmen) == 1
+    stored = CrowdModel.from_bytes(fitted.model.to_bytes())
+    for first, last in ((0, 600), (0, 7), (199, 203), (599, 600)):
+        page = stored.label(items_of(answers, first, last))
+        assert (page.label == fitted.labels.label[first:last]).all()
+        assert page.confidence == pytest.approx(fitted.labels.confidence[first:last], abs=1e-6)
+
+
+def test_the_posterior_agrees_with_the_labels(job):
+    answers, fitted = job
+    posterior = fitted.model.posterior(answers)
+    assert posterior.sum(axis=1) == pytest.approx(1)
+    assert posterior.max(axis=1) == pytest.approx(fitted.labels.confidence)
+
+
+@pytest.mark.parametrize("decoder", ["hamming", "majority"])
+def test_the_simple_decoders_need_only_the_item(job, decoder):
+    answers, _ = job
+    whole, page = decode(answers, decoder), decode(items_of(answers, 100, 300), decoder)
+    assert (page.label == whole.label[100:300]).all()
+    assert page.confidence == pytest.approx(whole.confidence[100:300])
+
+
+def test_the_size_of_pages_changes_nothing(job, monkeypatch):
+    answers, fitted = job
+    monkeypatch.setattr(pages, "_ANSWERS_PER_PAGE", 4000)
+    monkeypatch.setattr(voices, "_MOST_CELLS_KEPT", 5000)
+    assert fit(answers).labels.confidence == pytest.approx(fitted.labels.confidence, abs=1e-5)
+
+
+def test_a_warm_start_ends_where_a_cold_one_does():
+    answers = simulate("fair", 8, 1000, 12, 100).asked(halves(8, 20)).answers
+    earlier = fit(replace(items_of(answers, 0, 600), n_standing=10)).model
+    assert fit(answers, earlier).labels.confidence == pytest.approx(fit(answers).labels.confidence, abs=0.03)
+
+
+def test_an_initial_model_uses_the_managers_shares_and_reliability():
+    def after_a_yes(**described):
+        one_yes = Answers(*np.array([[0], [7], [0], [1]]), ["item"], 8, "ab", [(1,)])
+        return CrowdModel.initial(2, **described).posterior(one_yes)[0, 1]
+
+    assert 0.5 < after_a_yes(reliability=0.6) < after_a_yes(reliability=0.9) < 0.95
+    assert after_a_yes(shares=[0.99, 0.01]) < 0.1
+
+
+def test_a_newcomer_is_sized_up_from_one_batch():
+    crowd = simulate("hammers", 8, 400, 8, 40)
+    model = fit(crowd.answers).model
+    old = items_of(crowd.answers, 0, 20)
+
+    def belief_after(labels):
+        added = {"item": np.arange(20), "worker": np.full(20, 99), "question": np.full(20, -1), "value": labels}
+        answers = replace(old, **{name: np.append(getattr(old, name), new) for name, new in added.items()})
+        beliefs = model.observe(answers, answers.worker == 99)
+        assert list(beliefs) == [99]
+        return answers, WorkerBelief.from_bytes(beliefs[99].to_bytes())
+
+    assert 0.2 < model.guessing(model.belief(99)) < 0.6
+    assert model.guessing(belief_after(crowd.truth[:20])[1]) < 0.01
+    answers, guesser = belief_after(np.arange(20) % 8)
+    assert model.guessing(guesser) > 0.99
+    assert model.posterior(answers, {99: guesser}) == pytest.approx(model.posterior(old), abs=0.02)
+
+
+def test_backing_leaves_the_workers_own_answers_out():
+    # Worker 0 answers alone, twice, about item 0; about item 1, which is gold, she is once right and once unsure.
+    rows = np.array([(0, 0, 0, 1), (0, 0, 1, 1), (1, 0, 0, 1), (1, 0, 1, MISSING)]).T
+    answers = Answers(*rows, ["alone", "gold"], 1, "abcd", [(0,), (0, 1)], gold={1: 0})
+    assert CrowdModel.initial(4).backing(answers) == pytest.approx([0.25, 0.5, 1, np.nan], nan_ok=True)
+
+
+def test_thousands_of_classes_with_sparse_questions():
+    n_classes, rng = 4096, np.random.default_rng(0)
+    nodes = [tuple(range(start, start + 2**depth)) for depth in range(12) for start in range(0, n_classes, 2**depth)]
+    first_at_depth = np.cumsum([0, *(n_classes >> depth for depth in range(11))])
+    truth, item, depth = rng.integers(n_classes, size=30), np.repeat(np.arange(30), 24), np.tile(np.arange(12), 60)
+    # At each depth, two people are asked about the item's branch or about its sibling.
+    is_its_branch = rng.integers(2, size=720)
+    question = first_at_depth[depth] + (truth[item] >> depth ^ 1 - is_its_branch)
+    worker = np.concatenate([rng.permutation(24) for _ in range(30)])
+    names = [str(number) for number in range(n_classes)]
+    fitted = fit(Answers(item, worker, question, is_its_branch, names[:30], 24, names, nodes, len(nodes)))
+    assert (fitted.labels.label == truth).all()
+    assert len(fitted.model.to_bytes()) < 1_000_000
