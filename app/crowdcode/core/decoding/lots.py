@@ -10,7 +10,7 @@ Lots = NDArray[np.uint64]
 
 
 def draw_lots(names: Sequence[str]) -> Lots:
-    return _scramble(np.fromiter((crc32(name.encode(errors="replace")) for name in names), np.uint64, len(names)))
+    return _scramble(np.array([crc32(name.encode(errors="replace")) for name in names], np.uint64))
 
 
 def draw_pair_lots(item_ids: Sequence[str], classes: Sequence[str]) -> Lots:

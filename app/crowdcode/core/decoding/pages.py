@@ -108,7 +108,8 @@ def paginate(answers: Answers) -> Iterator[Page]:
     # Sorting packed numbers is several times as fast as a stable argsort.
     rows = np.sort(item << 32 | usable) & 0xFFFFFFFF
     first_answer = np.concatenate([[0], np.bincount(item, minlength=answers.n_items).cumsum()])
-    size = min(_ANSWERS_PER_PAGE, _CELLS_PER_PAGE // answers.n_classes)
+    # Each page adds to tables with a row per worker, so a larger job gets larger pages.
+    size = min(max(_ANSWERS_PER_PAGE, len(rows) // 40), _CELLS_PER_PAGE // answers.n_classes)
     page_of_item = (first_answer[:-1] + np.arange(answers.n_items)) // size
     starts = np.flatnonzero(np.diff(page_of_item, prepend=-1)).tolist()
     for first, last in pairwise([*starts, answers.n_items]):
