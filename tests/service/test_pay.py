@@ -228,6 +228,31 @@ def test_pairs_are_rewarded_once_and_the_flat_price_is_never_at_stake(api, schem
 
 
 @on_sqlite
+def test_a_promised_bonus_cannot_be_taken_back_before_it_is_settled(api):
+    pay = paid_job(api, price="0.01", scheme="team", bonus="0.10")
+    pay.work("a", 5)
+
+    for worse in ({}, {"scheme": "team", "bonus": "0.05"}, {"scheme": "competition", "bonus": "0.10"}):
+        assert "settle" in pay.terms(price="0.01", expect=409, **worse)["detail"]
+    pay.terms(price="0.02", scheme="team", bonus="0.20")
+    api.post(f"/v1/jobs/{pay.job['id']}/pause")
+    api.post(f"{pay.path}/rewards")
+
+    assert pay.terms(price="0.01")["terms"]["scheme"] == "flat"
+
+
+@on_sqlite
+def test_a_submission_that_was_rejected_after_it_was_confirmed_is_in_no_approval_list(api):
+    pay = paid_job(api, price="0.10")
+    participant(pay, prolific_link(pay, "0.30"), "p1", "s1").work()
+    pay.confirm("s1,p1,AWAITING REVIEW")
+    pay.confirm("s1,p1,REJECTED")
+
+    assert pay.payout() == {"p1": "0.50"}
+    assert pay.prolific_list("approvals") == []
+
+
+@on_sqlite
 def test_bad_terms_are_refused(api):
     pay = paid_job(api)
     for terms in (

@@ -61,6 +61,7 @@ visits = Table(
     Column("platform_status", Text),
     UniqueConstraint("link", "digest"),
     Index(None, "job", "platform_worker"),
+    Index(None, "job", "worker", "n_answers"),  # for the ledger's sum of each worker's visits
 )
 
 # A visit sees and answers only its own assignments.

@@ -32,7 +32,7 @@ from crowdcode.service.workers.tables import workers
 
 _TOTALS = ("booked_answers", "booked", "rewarded_answers", "reward", "hit_rewards", "listed", "approved", "paid")
 PAY_ON_APPROVAL = ("mturk", "prolific", "connect", "custom")
-_CANNOT_BE_APPROVED = ("returned", "timed-out", "timed out", "screened out", "partially approved")
+_CANNOT_BE_APPROVED = ("returned", "timed-out", "timed out", "screened out", "partially approved", "rejected")
 
 _TOTAL = {name: func.coalesce(accounts.c[name], 0) for name in _TOTALS}
 

@@ -1,12 +1,9 @@
 """Sums of money are in millionths."""
 
-from sqlalchemy import BigInteger, Column, Double, Index, Integer, Table, Text
+from sqlalchemy import BigInteger, Column, Double, Integer, Table, Text
 
 from crowdcode.service.database import metadata
 from crowdcode.service.jobs.tables import job_column
-from crowdcode.service.links.tables import visits
-
-Index(None, *visits.c["job", "worker", "n_answers"])  # for the sum of each worker's visits
 
 pay_terms = Table(
     "pay_terms",

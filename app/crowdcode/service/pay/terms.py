@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, exists, select
 
 from crowdcode.service.database import Database
 from crowdcode.service.errors import Conflict, NotFound
@@ -40,6 +40,11 @@ def set_terms(database: Database, caller: Caller, job_id: str, terms: Terms) -> 
         if before := read_terms(db, job):
             if terms.currency != before.currency and _has_earnings(db, job, before):
                 raise Conflict(f"currency: workers have already earned {before.currency}.")
+            if (terms.scheme != before.scheme or terms.bonus < before.bonus) and _is_bonus_due(db, job, before):
+                raise Conflict(
+                    f"Workers have answered for a {before.scheme} bonus of {before.bonus}. "
+                    "Pause the job and settle their rewards before you lower it or change the scheme."
+                )
             if terms.price != before.price:
                 _book_answers(db, job, before)
         row = {"terms": terms.model_dump_json()}
@@ -84,6 +89,11 @@ def pay_notice(db: Connection, job: Job) -> str | None:
 def _has_earnings(db: Connection, job: Job, terms: Terms) -> bool:
     balance = balances(job, terms)
     return db.scalar(select(balance.c.worker).where(balance.c.earned + balance.c.listed > 0).limit(1)) is not None
+
+
+def _is_bonus_due(db: Connection, job: Job, terms: Terms) -> bool:
+    balance = balances(job, terms)
+    return terms.scheme != "flat" and bool(db.scalar(select(exists().where(balance.c.unrewarded > 0))))
 
 
 def _book_answers(db: Connection, job: Job, terms: Terms) -> None:
