@@ -5,7 +5,6 @@ switched on only once its id is known: however often an upload is cut off or rep
 """
 
 import io
-import time
 import unicodedata
 from typing import Any, TypeVar
 
@@ -19,7 +18,6 @@ from crowdcode.core.errors import InvalidInput
 _HOURS_PER_HIT = 1
 _MOST_PAGES = 500
 _MOST_BYTES = 128_000_000
-_MOST_SECONDS = 120
 _HINTS = {
     401: "it does not know the token",
     403: "the token must be that of a staff user",
@@ -118,13 +116,13 @@ class Turkle:
             raise PlatformError(f"The reply to {method} /api/{path} is not Turkle's: check the address.") from None
 
     def _send(self, method: str, path: str, body: dict[str, Any] | None = None) -> bytes:
-        content, deadline = bytearray(), time.monotonic() + _MOST_SECONDS
+        content = bytearray()
         try:
             with self._http.stream(method, self._api + path, json=body, headers=self._headers) as response:
                 for chunk in response.iter_bytes():
                     content += chunk
-                    if len(content) > _MOST_BYTES or time.monotonic() > deadline:
-                        raise PlatformError(f"Turkle's reply to {method} /api/{path} is too long or too slow.")
+                    if len(content) > _MOST_BYTES:
+                        raise PlatformError(f"Turkle's reply to {method} /api/{path} is too long.")
         except httpx.HTTPError as error:
             raise PlatformError(f"Turkle did not answer {method} /api/{path}: {type(error).__name__}.") from None
         status = response.status_code

@@ -1,11 +1,13 @@
 """Calls URLs that managers give us, without letting them reach the network that the service runs in."""
 
 import socket
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from typing import Any
 
 import httpx
 
@@ -45,7 +47,10 @@ class Guard:
             raise InvalidInput(field, str(error)) from error
 
     def client(self, *, timeout: float = 30, transport: httpx.BaseTransport | None = None) -> httpx.Client:
-        """It connects only to addresses that it has just checked, follows no redirect, and uses no proxy."""
+        """It connects only to addresses that it has just checked, follows no redirect, and uses no proxy.
+
+        `timeout` is for connecting, and once more for all the rest of a call.
+        """
         # Connections are pooled by address, so one that was verified for one name must not be kept for another.
         transport = transport or httpx.HTTPTransport(_tls(), limits=httpx.Limits(max_keepalive_connections=0))
         return httpx.Client(transport=_Pinning(self, transport), timeout=timeout, trust_env=False)
@@ -96,6 +101,38 @@ class _Pinning(httpx.BaseTransport):
             request.url.copy_with(host=str(address)),
             headers=request.headers,
             stream=request.stream,
-            extensions={**request.extensions, "sni_hostname": request.url.raw_host.decode()},
+            extensions={
+                **request.extensions,
+                "sni_hostname": request.url.raw_host.decode(),
+                "trace": _Deadline(request.extensions["timeout"]["read"]),
+            },
         )
         return self._transport.handle_request(pinned)
+
+
+class _Deadline:
+    """Follows a call, and cuts it off in time. httpx times each read alone, so a host could drip bytes for hours."""
+
+    def __init__(self, seconds: float) -> None:
+        self._timer = threading.Timer(seconds, self._cut_off)
+        self._timer.daemon = True
+        self._has_passed = False
+
+    def __call__(self, event: str, info: dict[str, Any]) -> None:
+        match event:
+            case "connection.connect_tcp.complete":
+                # A copy, since TLS takes the original over.
+                self._socket: socket.socket = info["return_value"].get_extra_info("socket").dup()
+                self._timer.start()
+            case "connection.start_tls.failed" | "http11.response_closed.started":
+                self._timer.cancel()
+                self._socket.close()
+            # A body of no stated length would otherwise seem to have ended there.
+            case "http11.receive_response_headers.failed" | "http11.receive_response_body.complete":
+                if self._has_passed:
+                    raise httpx.ReadTimeout("the reply took too long")
+
+    def _cut_off(self) -> None:
+        self._has_passed = True
+        with suppress(OSError), self._socket:
+            self._socket.shutdown(socket.SHUT_RDWR)

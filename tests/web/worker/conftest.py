@@ -18,7 +18,8 @@ class _Handler(BaseHTTPRequestHandler):
     def reply(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.server.requests.append((self.command, self.path, self.headers, body))
-        status, headers, content = self.server.pages.get(self.path, (404, {}, b""))
+        page = self.server.pages.get(self.path, (404, {}, b""))
+        status, headers, content = page(self.headers) if callable(page) else page
         self.send_response(status)
         for name, value in {**headers, "Content-Length": len(content)}.items():
             self.send_header(name, value)
@@ -31,10 +32,14 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+class _Site(ThreadingHTTPServer):
+    request_queue_size = 64
+
+
 @pytest.fixture
 def other_site():
     """A platform or a picture host. It is at localhost, which a browser takes for another site than 127.0.0.1."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as site:
+    with _Site(("127.0.0.1", 0), _Handler) as site:
         site.url, site.pages, site.requests = f"http://localhost:{site.server_port}", {}, []
         threading.Thread(target=site.serve_forever, args=[0.01]).start()
         yield site

@@ -1,8 +1,13 @@
 """Pictures and sounds that stay on the manager's own host."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from crowdcode.web.worker.relay import MOST_AT_ONCE
 from tests.support.marks import on_sqlite
+from tests.support.server import wait_until
 from tests.support.visitor import Visitor
 
 pytestmark = on_sqlite
@@ -39,6 +44,16 @@ def test_the_service_relays_a_file_so_that_its_name_stays_hidden(service, fetch,
     assert other_site.requests[-1][2]["Range"] == "bytes=0-1"
 
 
+def test_asking_for_a_range_that_the_host_refuses_does_not_give_the_name_away(service, fetch, other_site):
+    service.settings.allow_private_addresses = True
+    picture = (200, {"Content-Type": "image/png"}, b"pixels")
+    other_site.pages = {"/mastiff.png": lambda headers: (416, {}, b"") if "Range" in headers else picture}
+
+    reply = fetch("/mastiff.png", Range="bytes=99-")
+
+    assert (reply.status_code, reply.content) == (200, b"pixels")
+
+
 def test_what_cannot_be_relayed_is_left_to_the_browser(service, fetch, other_site):
     service.settings.allow_private_addresses = True
     other_site.pages = {
@@ -47,6 +62,25 @@ def test_what_cannot_be_relayed_is_left_to_the_browser(service, fetch, other_sit
     }
     for path in ("/drawing", "/loop", "/absent"):
         assert fetch(path).headers["location"] == other_site.url + path
+
+
+def test_a_stalled_host_does_not_hold_up_the_pictures_of_another(api, service, other_site):
+    service.settings.allow_private_addresses = True
+    released, picture = threading.Event(), (200, {"Content-Type": "image/png"}, b"pixels")
+    other_site.pages = {"/stalled": lambda _: released.wait() and picture, "/quick": picture}
+    urls = (f"{other_site.url}/stalled", f"http://127.0.0.1:{other_site.server_port}/quick")
+    jobs = [api.create_job([{"id": "a", "image_url": url}]) for url in urls]
+    stalled, quick = (Visitor(api.client, job["worker_url"]).start().tasks[0]["image_url"] for job in jobs)
+
+    with ThreadPoolExecutor(MOST_AT_ONCE) as pool:
+        waiting = [pool.submit(api.client.get, stalled, follow_redirects=False) for _ in range(MOST_AT_ONCE)]
+        try:
+            wait_until(lambda: len(other_site.requests) >= 12)
+            assert api.client.get(quick).content == b"pixels"
+            assert len(other_site.requests) < MOST_AT_ONCE
+        finally:
+            released.set()
+    assert {reply.result().content for reply in waiting} == {b"pixels"}
 
 
 def test_a_private_host_is_never_called_by_default(fetch, other_site):

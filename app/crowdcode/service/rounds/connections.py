@@ -26,7 +26,7 @@ from crowdcode.service.rounds.tables import platform_connections as connections
 from crowdcode.service.rounds.tables import rounds
 from crowdcode.service.sql import insert_into
 
-_TIMEOUT_SECONDS = 60
+_TIMEOUT_SECONDS = 120
 
 _ON_TURKLE = rounds.c.backend == TURKLE
 UNDER_WAY = _ON_TURKLE & (rounds.c.state != "closed")
