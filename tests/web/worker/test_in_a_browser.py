@@ -231,6 +231,17 @@ def test_answers_outlive_a_dropped_connection_a_closed_tab_and_lost_replies(api,
     assert [(row["label"], row["answers"]) for row in api.results(job)] == [(dog, "2") for dog in DOGS]
 
 
+def test_an_answer_that_can_never_be_taken_does_not_hold_up_the_rest(api, new_page):
+    """As after the service is restored from a backup, which has never heard of the task."""
+    job = job_for_one(api)
+    page = begin(new_page(), invitation(api, job))
+    page.evaluate("import('/work/assets/outbox.js').then(({ outbox }) => outbox.add({ task: '999-0', answer: true }))")
+
+    answer(page, by_keyboard(page), 8)
+
+    expect(page.locator("#saved")).to_contain_text("8 answers", timeout=15_000)
+
+
 def test_pictures_are_loaded_ahead_and_examples_are_shown(api, new_page):
     examples = ["/media/examples/small.png", "/media/examples/not-uploaded.png"]
     questions = [{"text": "Is it?", "yes": yes, "example_urls": examples} for yes in (DOGS[:2], DOGS[::2])]
@@ -249,6 +260,9 @@ def test_pictures_are_loaded_ahead_and_examples_are_shown(api, new_page):
     expect(page.locator("#item img")).to_have_js_property("naturalWidth", 1200)
     expect(page.locator("#item img")).to_be_in_viewport(ratio=1)
     expect(page.locator("#examples img")).to_have_js_property("naturalWidth", 1200)
+    page.keyboard.press("z")
+    expect(page.locator("#zoomed")).to_have_js_property("src", page.locator("#item img").evaluate("img => img.src"))
+    page.keyboard.press("Escape")
     page.tap("#examples button")
     expect(page.locator("#zoomed")).to_be_visible()
 

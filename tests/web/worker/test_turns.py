@@ -139,6 +139,20 @@ def test_one_person_can_finish_a_job_after_letting_her_tasks_lapse(api, pass_tim
     assert len(answers_of(api, job)) == visitor.standing["answered"] == 8
 
 
+def test_a_slow_answer_counts_although_its_task_has_lapsed_and_been_given_to_her_again(api, pass_time):
+    job = api.create_job(1)
+    visitor = Visitor(api.client, job["worker_url"]).start()
+    pondered = visitor.tasks
+    pass_time(61)
+    visitor.turn()
+    assert [task["question"] for task in visitor.tasks] == [pondered[0]["question"]]
+
+    visitor.answer(pondered).answer(pondered)
+
+    assert (visitor.reason, visitor.standing["answered"]) == ("nothing_for_worker", 1)
+    assert (len(answers_of(api, job)), api.show(job)["leased_tasks"]) == (1, 0)
+
+
 @on_sqlite
 def test_tasks_cannot_be_saved_up_and_answered_late_past_the_budget(api):
     job = api.create_job(100, budget=12)

@@ -1,17 +1,21 @@
 """What becomes of the tasks that a visitor was given and did not answer in time."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from sqlalchemy import Connection, bindparam, delete, select, tuple_, update
 
+from crowdcode.core.errors import InvalidInput
 from crowdcode.service.answers.asked import key_of
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.answers.tasks import Task
+from crowdcode.service.assignments.schemas import AnswerBody
 from crowdcode.service.assignments.store import Assignment
 from crowdcode.service.assignments.tables import assignments, leases
 from crowdcode.service.batches import batched
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.links.tables import visit_assignments
+from crowdcode.service.links.visits import Visit, assignment_of, held_in
 from crowdcode.service.workers.store import Worker
 
 # Twice what a page can hold.
@@ -51,8 +55,35 @@ def close_old_lapses(db: Connection, job: Job, worker: Worker) -> None:
             db.execute(update(visit_assignments).where(visit_assignments.c.assignment == number).values(closed=True))
 
 
+def by_assignment(
+    db: Connection, visit: Visit, bodies: Sequence[AnswerBody]
+) -> list[tuple[Assignment, dict[Task, AnswerBody]]]:
+    """A task can lapse while she thinks, and be given to her again. Her answer then goes to the new assignment."""
+    held = held_in(db, visit)
+    current_ids = {
+        (task.item, task.asked): task_id for assignment in held for task_id, task in assignment.task_ids().items()
+    }
+    hers = {assignment.number: assignment for assignment in held}
+    given: dict[int, dict[Task, AnswerBody]] = defaultdict(dict)
+
+    def find(task_id: str, position: int) -> tuple[int, Task]:
+        number = int(task_id.partition("-")[0])
+        assignment = hers.get(number) or assignment_of(db, visit, number)
+        if assignment is None or (task := assignment.task_ids().get(task_id)) is None:
+            raise InvalidInput(f"answers.{position}.task", "it was not given to you")
+        hers[number] = assignment
+        return number, task
+
+    for position, body in enumerate(bodies):
+        _, shown = find(body.task, position)
+        task_id = current_ids.get((shown.item, shown.asked), body.task)
+        number, task = find(task_id, position)
+        given[number].setdefault(task, body.model_copy(update={"task": task_id}))
+    return [(hers[number], by_task) for number, by_task in given.items()]
+
+
 def superseded(db: Connection, assignment: Assignment, tasks: Sequence[Task]) -> set[Task]:
-    """Those that she has answered already, holds anew in a later assignment, or let lapse too long ago."""
+    """Those that she has answered already, holds anew in another visit, or let lapse too long ago."""
     is_late = assignment.held_until is None
     if is_late and db.scalar(select(visit_assignments.c.closed).filter_by(assignment=assignment.number)):
         return set(tasks)

@@ -1,7 +1,6 @@
 """One turn of a visit: take her answers, top up her tasks, and say whether it is over."""
 
 import time
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, cast
@@ -9,7 +8,6 @@ from typing import Literal, cast
 from sqlalchemy import Connection
 
 from crowdcode.backends.external import PRESETS, Arrival
-from crowdcode.core.errors import InvalidInput
 from crowdcode.service.assignments.answering import submit
 from crowdcode.service.assignments.leasing import lease
 from crowdcode.service.assignments.schemas import AnswerBody, NoWork
@@ -17,10 +15,10 @@ from crowdcode.service.assignments.store import Assignment, take_back, take_back
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import settle_status
 from crowdcode.service.links import newcomers
-from crowdcode.service.links.lapses import close_old_lapses, forget_lapses, superseded
+from crowdcode.service.links.lapses import by_assignment, close_old_lapses, forget_lapses, superseded
 from crowdcode.service.links.namesakes import namesakes_of, sparing_repeats
 from crowdcode.service.links.store import Link
-from crowdcode.service.links.visits import Visit, add_assignment, assignment_of, held_in, save_visit
+from crowdcode.service.links.visits import Visit, add_assignment, held_in, save_visit
 from crowdcode.service.workers.store import Worker, worker_named, worker_numbered
 
 Action = Literal["continue", "start", "agree", "leave", "save"]
@@ -65,23 +63,19 @@ class Turn:
         return not (self.arrival.is_from_a_platform and self.quota)
 
     def take_answers(self, bodies: Sequence[AnswerBody]) -> None:
-        by_assignment: dict[str, dict[str, AnswerBody]] = defaultdict(dict)
-        for body in bodies:
-            by_assignment[body.task.partition("-")[0]].setdefault(body.task, body)
-        for number, given in by_assignment.items():
-            assignment = assignment_of(self.db, self.visit, int(number))
-            if assignment is None or not given.keys() <= (tasks := assignment.task_ids()).keys():
-                raise InvalidInput("answers", "one of these tasks was not given to you")
+        if not bodies:
+            return
+        for assignment, given in by_assignment(self.db, self.visit, bodies):
             # Two tabs can show one task. The first answer stands, and the second must not hold up those sent with it.
-            stale = superseded(self.db, assignment, [tasks[task_id] for task_id in given])
-            new = [body for task_id, body in given.items() if tasks[task_id] not in stale]
+            stale = superseded(self.db, assignment, list(given))
+            new = [body for task, body in given.items() if task not in stale]
             submit(self.db, self.job, assignment, new)
             self.visit.n_answers += len(new)
             self.visit.seconds += sum(body.seconds or 0 for body in new)
-        if bodies:
-            self.worker = worker_numbered(self.db, self.job, self.worker.number)
-            save_visit(self.db, self.visit)
-            self._extend_loans()
+        self.worker = worker_numbered(self.db, self.job, self.worker.number)
+        save_visit(self.db, self.visit)
+        for assignment in held_in(self.db, self.visit):
+            newcomers.extend(self.db, self.job, assignment)
 
     def proceed(self, action: Action) -> tuple[list[Assignment], Reason | None]:
         """The assignments that she should work on, or else the reason why there are none."""
@@ -174,7 +168,3 @@ class Turn:
             add_assignment(self.db, self.visit, outcome, borrower)
             close_old_lapses(self.db, self.job, self.worker)
         return outcome
-
-    def _extend_loans(self) -> None:
-        for assignment in held_in(self.db, self.visit):
-            newcomers.extend(self.db, self.job, assignment)

@@ -111,9 +111,18 @@ async function exchange() {
     return Math.min(LONGEST_RETRY_MS, 500 * 2 ** failures++);
   }
   failures = 0;
+  if (!response.ok && dropRefused(reply, sent)) return;
   showTrouble(response.ok ? "" : reply.detail);
   if (response.ok) adopt(reply, sent);
   return response.ok && reply.notice?.retry_after * 1000;
+}
+
+// An answer to a task that the service does not know can never be taken, and would hold up every other.
+function dropRefused({ errors = [] }, sent) {
+  const refused = errors.flatMap(({ field }) => sent.answers[field.match(/^answers\.(\d+)/)?.[1]] ?? []);
+  for (const { task } of refused) outbox.remove(task);
+  isDue ||= refused.length > 0;
+  return refused.length > 0;
 }
 
 function adopt(reply, sent) {
@@ -137,14 +146,18 @@ function request(wanted) {
   commit();
 }
 
-const KEYS = { y: "yes", n: "no", c: "unsure", u: "undo", 1: "yes", 2: "no", 3: "unsure", backspace: "undo" };
+// What each key clicks.
+const KEYS = {
+  y: "#yes", n: "#no", c: "#unsure", u: "#undo", z: "#item img",
+  1: "#yes", 2: "#no", 3: "#unsure", backspace: "#undo",
+};
 
 document.addEventListener("keydown", (event) => {
-  const button = KEYS[event.key.toLowerCase()];
+  const target = KEYS[event.key.toLowerCase()];
   const isPlain = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey);
-  if (button && isPlain && !element("work").hidden && !document.querySelector("dialog[open]")) {
+  if (target && isPlain && !element("work").hidden && !document.querySelector("dialog[open]")) {
     event.preventDefault();
-    element(button).click();
+    document.querySelector(target)?.click();
   }
 });
 
