@@ -27,6 +27,7 @@ def test_a_platforms_visits_are_listed_and_confirmed_from_its_export(crowdcode, 
     job = new_job(client)
     made = crowdcode("links", "create", job.id, "--platform", "prolific", "--completion-code", "C0DE").out
     assert "C0DE" in made
+    assert all(link.completion_code in crowdcode("links", "list", job.id).out for link in client.links(job.id))
     with httpx.Client(base_url=local.url, trust_env=False) as browser:
         Visitor(browser, re.search(r"http\S+", made)[0], PROLIFIC_PID="p1", SESSION_ID="s1").work()
     export = tmp_path / "export.csv"

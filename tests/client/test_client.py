@@ -11,6 +11,7 @@ from crowdcode.service.imports.schemas import FileOptions
 from crowdcode.service.items.schemas import ItemBody
 from crowdcode.service.jobs.schemas import JobChange, JobCreate
 from crowdcode.service.plans.schemas import PlanRequest
+from crowdcode.service.rounds.schemas import RoundRequest
 
 JOB = {"name": "Pets", "classes": ["cat", "dog"], "columns": ["10"], "items": [{"id": "a"}, {"id": "b"}]}
 
@@ -100,7 +101,20 @@ def test_links_and_pay(client):
     assert [(row.worker, row.earned) for row in client.ledger(job.id)] == [("bo", Decimal("0.03"))]
     with pytest.raises(Conflict):
         client.delete_job(job.id)
+    assert client.create_payout(job.id).amount == client.pay(job.id).listed == Decimal("0.03")
+    with pytest.raises(Conflict):
+        client.erase_worker("bo", job_id=job.id)
+    assert client.erase_worker("bo", job_id=job.id, even_if_unpaid=True) == [job.id]
     client.delete_job(job.id, force=True)
+
+
+def test_webhooks_are_made_listed_and_deleted(client, no_outbound_calls):
+    made = client.create_webhook("https://hooks.test/", events=["job.audited"])
+
+    assert made.secret not in repr(made)
+    assert [(hook.id, hook.events, hook.secret) for hook in client.webhooks()] == [(made.id, ["job.audited"], None)]
+    client.delete_webhook(made.id)
+    assert client.webhooks() == []
 
 
 def test_each_refusal_has_its_exception(local, client):
@@ -132,6 +146,7 @@ def test_each_refusal_has_its_exception(local, client):
         (_requests.PlanRequest, PlanRequest),
         (_requests.NewItem, ItemBody),
         (_requests.ImportOptions, FileOptions),
+        (_requests.RoundOptions, RoundRequest),
     ],
 )
 def test_the_service_takes_every_declared_argument(ours, theirs):

@@ -54,14 +54,13 @@ class Uploader:
 
     def _uploads(self, files: Mapping[str, Path], *, are_examples: bool = False) -> Iterator[tuple[str, str]]:
         """In a random order, so that a job that is already running does not show one class's folder after another."""
-        route = f"/v1/jobs/{self.job_id}/media"
         with progress_bars() as bars:
             bar = bars.add_task("Uploading", total=len(files), note="", visible=bool(files))
             for name in random.sample(list(files), len(files)):
                 with self._noting_faults(name):
                     content, media_type = read_media(files[name], as_is=self.as_is)
-                    params = {"type": media_type, "example": name if are_examples else None}
-                    yield name, self.client.request("POST", route, params=params, file=content, repeat="safe")["url"]
+                    example = name if are_examples else None
+                    yield name, self.client.upload_media(self.job_id, content, media_type, example=example)
                 bars.advance(bar)
 
     @contextmanager

@@ -1,37 +1,32 @@
 """A method for each thing that a program would ask of the service."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from decimal import Decimal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from time import sleep
-from typing import Any, Literal, TypeVar, Unpack
-from urllib.parse import quote
+from typing import Literal, Unpack
 
+from crowdcode.client._paths import api_path, job_path
 from crowdcode.client._replies import (
     Assignment,
-    Earning,
     Forecast,
     ImportAccount,
     Item,
     Job,
     Key,
-    Link,
     Plan,
     Question,
     Receipt,
-    Reply,
     Result,
+    Webhook,
 )
 from crowdcode.client._reports import Audit, ItemToReview, JobReport, QuestionReport, WorkerReport
 from crowdcode.client._requests import Decoder, ImportOptions, JobChange, NewItem, NewJob, PlanRequest
-from crowdcode.client._session import Session
-
-R = TypeVar("R", bound=Reply)
+from crowdcode.client._workforce import Workforce
 
 _LARGE_PAGE = 10_000
 
 
-class Client(Session):
+class Client(Workforce):
     """Use it in a `with` block, or close it. Threads may share one."""
 
     def plan(self, **request: Unpack[PlanRequest]) -> Plan:
@@ -47,7 +42,7 @@ class Client(Session):
         return Job.read(self.request("POST", "/v1/jobs", body=job, repeat="keyed"))
 
     def job(self, job_id: str) -> Job:
-        return Job.read(self.request("GET", _job(job_id)))
+        return Job.read(self.request("GET", job_path(job_id)))
 
     def jobs(self, *, everyones: bool = False) -> Iterator[Job]:
         """Newest first. Only an admin can list everyone's."""
@@ -62,67 +57,67 @@ class Client(Session):
 
     def answers_left(self, job_id: str) -> int | None:
         """How many more answers the job expects to need, if it can tell."""
-        left: int | None = self.request("GET", _job(job_id, "forecast"))["answers_left"]
+        left: int | None = self.request("GET", job_path(job_id, "forecast"))["answers_left"]
         return left
 
     def change_job(self, job_id: str, **changes: Unpack[JobChange]) -> Job:
         """None lifts a budget or a cap."""
-        return Job.read(self.request("PATCH", _job(job_id), body=changes, repeat="safe"))
+        return Job.read(self.request("PATCH", job_path(job_id), body=changes, repeat="safe"))
 
     def pause_job(self, job_id: str) -> Job:
-        return Job.read(self.request("POST", _job(job_id, "pause"), repeat="safe"))
+        return Job.read(self.request("POST", job_path(job_id, "pause"), repeat="safe"))
 
     def resume_job(self, job_id: str) -> Job:
-        return Job.read(self.request("POST", _job(job_id, "resume"), repeat="safe"))
+        return Job.read(self.request("POST", job_path(job_id, "resume"), repeat="safe"))
 
     def cancel_job(self, job_id: str) -> Job:
         """End the job for good. Its answers and results stay."""
-        return Job.read(self.request("POST", _job(job_id, "cancel"), repeat="safe"))
+        return Job.read(self.request("POST", job_path(job_id, "cancel"), repeat="safe"))
 
     def delete_job(self, job_id: str, *, force: bool = False) -> None:
         """Delete the job with its items and answers, for good. Unpaid workers or open HITs stop it, unless `force`."""
-        self.request("DELETE", _job(job_id), params={"force": force or None})
+        self.request("DELETE", job_path(job_id), params={"force": force or None})
 
     def questions(self, job_id: str) -> list[Question]:
         """The job's own questions: none if the service composes them."""
-        return list(self._pages(_job(job_id, "questions"), "questions", Question))
+        return list(self._pages(job_path(job_id, "questions"), "questions", Question))
 
     def add_items(self, job_id: str, items: Iterable[NewItem]) -> int:
         """Add all of them or none, and return how many. For very many, `add_items_from_file` streams."""
-        return int(self.request("POST", _job(job_id, "items"), body={"items": items}, repeat="keyed")["added"])
+        return int(self.request("POST", job_path(job_id, "items"), body={"items": items}, repeat="keyed")["added"])
 
     def add_items_from_file(self, job_id: str, path: Path | str) -> int:
         """As `add_items`, from CSV, JSON or JSON Lines."""
-        return int(self._upload(_job(job_id, "items", "file"), Path(path))["added"])
+        return int(self._upload(job_path(job_id, "items", "file"), Path(path))["added"])
 
     def items(self, job_id: str) -> Iterator[Item]:
-        return self._pages(_job(job_id, "items"), "items", Item, limit=_LARGE_PAGE)
+        return self._pages(job_path(job_id, "items"), "items", Item, limit=_LARGE_PAGE)
 
     def request_assignment(self, job_id: str, worker: str, *, size: int = 20) -> Assignment:
         """Lease tasks to a worker. Asking again returns her unfinished assignment."""
         body = {"worker": worker, "size": size}
-        return Assignment.read(self.request("POST", _job(job_id, "assignments"), body=body, repeat="safe"))
+        return Assignment.read(self.request("POST", job_path(job_id, "assignments"), body=body, repeat="safe"))
 
     def submit_answers(self, assignment_id: str, answers: Mapping[str, bool | None]) -> Receipt:
         """`answers` maps task ids to yes, no, or None for can't tell. They are stored when this returns."""
         body = {"answers": [{"task": task, "answer": answer} for task, answer in answers.items()]}
-        path = _path("assignments", assignment_id, "answers")
+        path = api_path("assignments", assignment_id, "answers")
         return Receipt.read(self.request("POST", path, body=body, repeat="safe"))
 
     def results(self, job_id: str, *, decoder: Decoder = "iterative") -> Iterator[Result]:
-        return self._pages(_job(job_id, "results"), "results", Result, decoder=decoder, limit=_LARGE_PAGE)
+        return self._pages(job_path(job_id, "results"), "results", Result, decoder=decoder, limit=_LARGE_PAGE)
 
     def export_labels(self, job_id: str, *, decoder: Decoder = "iterative") -> Iterator[bytes]:
         """The results, as chunks of CSV."""
-        return self.download(_job(job_id, "results"), params={"format": "csv", "decoder": decoder})
+        return self.download(job_path(job_id, "results"), params={"format": "csv", "decoder": decoder})
 
     def export_answers(self, job_id: str) -> Iterator[bytes]:
         """Every answer, as chunks of CSV."""
-        return self.download(_job(job_id, "answers"))
+        return self.download(job_path(job_id, "answers"))
 
     def import_answers(self, job_id: str, path: Path | str, **options: Unpack[ImportOptions]) -> ImportAccount:
         """Add answers that were collected elsewhere: all of them or none. Importing a file twice adds nothing."""
-        return ImportAccount.read(self._upload(_job(job_id, "imports"), Path(path), **options))
+        return ImportAccount.read(self._upload(job_path(job_id, "imports"), Path(path), **options))
 
     def create_job_from_answers(
         self, path: Path | str, *, name: str | None = None, **options: Unpack[ImportOptions]
@@ -132,65 +127,58 @@ class Client(Session):
         return Job.read(reply["job"]), ImportAccount.read(reply["account"])
 
     def report(self, job_id: str) -> JobReport:
-        return JobReport.read(self.request("GET", _job(job_id, "report")))
+        return JobReport.read(self.request("GET", job_path(job_id, "report")))
 
     def question_reports(self, job_id: str) -> Iterator[QuestionReport]:
         """The least accurate first."""
-        return self._pages(_job(job_id, "report", "questions"), "questions", QuestionReport)
+        return self._pages(job_path(job_id, "report", "questions"), "questions", QuestionReport)
 
     def workers(self, job_id: str) -> Iterator[WorkerReport]:
         """In order of arrival."""
-        return self._pages(_job(job_id, "workers"), "workers", WorkerReport, order="arrival", limit=_LARGE_PAGE)
+        return self._pages(job_path(job_id, "workers"), "workers", WorkerReport, order="arrival", limit=_LARGE_PAGE)
 
     def change_worker(
         self, job_id: str, worker: str, *, blocked: bool | None = None, discarded: bool | None = None
     ) -> WorkerReport:
         """A blocked worker gets no more work. A discarded one's answers are not read either. Both can be undone."""
         body = {name: value for name, value in (("blocked", blocked), ("discarded", discarded)) if value is not None}
-        return WorkerReport.read(self.request("PATCH", _job(job_id, "workers", worker), body=body, repeat="safe"))
+        return WorkerReport.read(self.request("PATCH", job_path(job_id, "workers", worker), body=body, repeat="safe"))
 
     def items_to_review(
         self, job_id: str, which: Literal["doubtful", "unresolved", "tied", "overridden"] = "doubtful"
     ) -> Iterator[ItemToReview]:
         """The most doubtful first. An item leaves the list when you override it, so list them before you do."""
-        return self._pages(_job(job_id, "review"), "items", ItemToReview, which=which)
+        return self._pages(job_path(job_id, "review"), "items", ItemToReview, which=which)
 
     def override(self, job_id: str, item: str, label: str | None) -> Result:
         """Put your own label in place of the crowd's. None gives the item back to the crowd."""
-        path = _job(job_id, "overrides", item)
+        path = job_path(job_id, "overrides", item)
         return Result.read(
             self.request("DELETE", path) if label is None else self.request("PUT", path, body={"label": label})
         )
 
     def draw_audit(self, job_id: str, size: int = 100) -> Audit:
         """Draw a random sample for you to label. `size` is that of the whole sample, which can grow."""
-        self.request("POST", _job(job_id, "audit"), body={"size": size}, repeat="safe")
+        self.request("POST", job_path(job_id, "audit"), body={"size": size}, repeat="safe")
         return self.audit(job_id)
 
     def audit(self, job_id: str) -> Audit:
-        return Audit.read(self.request("GET", _job(job_id, "audit"), params={"limit": _LARGE_PAGE}))
+        return Audit.read(self.request("GET", job_path(job_id, "audit"), params={"limit": _LARGE_PAGE}))
 
     def label_audit(self, job_id: str, labels: Mapping[str, str | None]) -> Audit:
         """Your class for some or all of the sample. None is can't tell, and counts against the crowd."""
         body = {"labels": [{"item": item, "label": label} for item, label in labels.items()]}
-        return Audit.read(self.request("POST", _job(job_id, "audit", "labels"), body=body, repeat="safe"))
+        return Audit.read(self.request("POST", job_path(job_id, "audit", "labels"), body=body, repeat="safe"))
 
-    def create_link(self, job_id: str, platform: str = "any", **settings: Any) -> Link:
-        """A further way to the worker page: an `invitation` with a `name`, or the entry for a platform."""
-        return Link.read(self.request("POST", _job(job_id, "links"), body={"platform": platform, **settings}))
+    def create_webhook(self, url: str, *, events: Sequence[str] | None = None, job_id: str | None = None) -> Webhook:
+        """Have events posted to a URL: by default all of them, for all your jobs."""
+        return Webhook.read(self.request("POST", "/v1/webhooks", body={"url": url, "events": events, "job_id": job_id}))
 
-    def links(self, job_id: str) -> list[Link]:
-        return list(self._pages(_job(job_id, "links"), "links", Link))
+    def webhooks(self) -> list[Webhook]:
+        return list(self._pages("/v1/webhooks", "webhooks", Webhook))
 
-    def revoke_link(self, job_id: str, link_id: str) -> None:
-        self.request("POST", _job(job_id, "links", link_id, "revoke"), repeat="safe")
-
-    def set_pay(self, job_id: str, price: Decimal | str, **terms: Any) -> None:
-        """The price of an answer, and maybe `currency`, `fee`, `scheme` and `bonus`. It replaces the old terms."""
-        self.request("PUT", _job(job_id, "pay", "terms"), body={"price": price, **terms})
-
-    def ledger(self, job_id: str) -> Iterator[Earning]:
-        return self._pages(_job(job_id, "pay", "ledger"), "rows", Earning)
+    def delete_webhook(self, webhook_id: str) -> None:
+        self.request("DELETE", api_path("webhooks", webhook_id))
 
     def create_key(
         self, name: str, *, role: Literal["manager", "admin"] = "manager", manager: str | None = None
@@ -202,28 +190,8 @@ class Client(Session):
         return list(self._pages("/v1/admin/keys", "keys", Key))
 
     def revoke_key(self, key_id: str) -> None:
-        self.request("DELETE", _path("admin", "keys", key_id))
+        self.request("DELETE", api_path("admin", "keys", key_id))
 
     def sign_in_link(self, to: str = "/") -> str:
         """A link that opens that page of the dashboard with this key's permissions: once, and only for minutes."""
         return str(self.request("POST", "/v1/sign-in-links", params={"to": to}, repeat="safe")["url"])
-
-    def _upload(self, path: str, file: Path, **params: Any) -> Any:
-        return self.request("POST", path, params={"name": file.name, **params}, file=file, repeat="keyed")
-
-    def _pages(self, path: str, field: str, kind: type[R], **params: Any) -> Iterator[R]:
-        while True:
-            page = self.request("GET", path, params=params)
-            yield from map(kind.read, page[field])
-            if page.get("next_cursor") is None:
-                return
-            params["cursor"] = page["next_cursor"]
-
-
-def _job(job_id: str, *rest: str) -> str:
-    return _path("jobs", job_id, *rest)
-
-
-def _path(*steps: str) -> str:
-    # Dots are escaped too, so that an id of ".." stays an id.
-    return "/v1/" + "/".join(quote(step, safe="").replace(".", "%2E") for step in steps)

@@ -1,7 +1,6 @@
 """What the service replies. Fields that are not declared here are kept too, so a newer service still works."""
 
 from datetime import datetime
-from decimal import Decimal
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -130,23 +129,14 @@ class ImportAccount(Reply):
     notes: list[str]
 
 
-class Link(Reply):
+class Webhook(Reply):
     id: str
-    platform: str
     url: str
-    entry_url: str
-    """What to give a platform: `url`, with the placeholders that it fills in."""
-
-    revoked_at: datetime | None
-
-
-class Earning(Reply):
-    worker: str
-    payee: str
-    answers: int
-    earned: Decimal
-    paid: Decimal
-    owed: Decimal
+    events: list[str] | None
+    job_id: str | None
+    disabled_at: datetime | None
+    secret: str | None = Field(None, repr=False)
+    """What verifies its signatures, which only `create_webhook` returns."""
 
 
 class Key(Reply):

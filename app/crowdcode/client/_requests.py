@@ -62,3 +62,10 @@ class ImportOptions(TypedDict, total=False):
 class NewJob(JobChange, _Design, total=False):
     items: Iterable[NewItem]
     strategy: Literal["adaptive", "fixed"]
+
+
+class RoundOptions(TypedDict, total=False):
+    hit_size: int
+    max_hits: int
+    hours: float
+    direct_media: bool

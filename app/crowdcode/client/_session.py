@@ -12,11 +12,14 @@ from email.utils import parsedate_to_datetime
 from itertools import count
 from pathlib import Path
 from time import sleep
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 import httpx
 
 from crowdcode.client._errors import ConnectionFailed, Misconfigured, UnexpectedReply, error_of
+from crowdcode.client._replies import Reply
+
+R = TypeVar("R", bound=Reply)
 
 DEFAULT_URL = "http://127.0.0.1:8000"
 
@@ -87,6 +90,17 @@ class Session:
         """GET a file, in chunks. A download that is cut short raises; it never just ends."""
         with closing(self._send("GET", path, None, params, None, None, stream=True)) as reply, self._connection():
             yield from reply.iter_bytes()
+
+    def _upload(self, path: str, file: Path, repeat: Repeat = "keyed", /, **params: Any) -> Any:
+        return self.request("POST", path, params={"name": file.name, **params}, file=file, repeat=repeat)
+
+    def _pages(self, path: str, field: str, kind: type[R], **params: Any) -> Iterator[R]:
+        while True:
+            page = self.request("GET", path, params=params)
+            yield from map(kind.read, page[field])
+            if page.get("next_cursor") is None:
+                return
+            params["cursor"] = page["next_cursor"]
 
     def _send(
         self,

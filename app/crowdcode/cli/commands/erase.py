@@ -20,7 +20,6 @@ def erase(
     if not confirmed:
         typer.confirm(f"Erase {worker!r} from {job or 'every job'} for good?", abort=True)
     with connect() as client:
-        body = {"worker": worker, "job": job, "even_if_unpaid": even_if_unpaid}
-        jobs = client.request("POST", "/v1/erasures", body=body)["jobs"]
+        jobs = client.erase_worker(worker, job_id=job, even_if_unpaid=even_if_unpaid)
     typer.echo(f"Erased from {', '.join(jobs)}." if jobs else "No job knows that worker.", err=not jobs)
     raise typer.Exit(0 if jobs else 1)

@@ -1,9 +1,7 @@
 """`crowdcode links`: the ways into a job's worker page, and who came by them."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
-from urllib.parse import quote
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,13 +14,15 @@ if TYPE_CHECKING:
 
 app = typer.Typer(name="links", help="Invite workers, connect platforms, and revoke links.", no_args_is_help=True)
 
+_WITH_OWN_CODES = ("invitation", "mturk")
+
 
 @app.command()
 def invite(job_id: JobId, names: Annotated[list[str], typer.Argument(help="A name for each person.")]) -> None:
     """Make a personal link for each name. Someone who has one already keeps it."""
     with connect() as client:
-        live = [link for link in _links(client, job_id) if link["platform"] == "invitation" and not link["revoked_at"]]
-        urls = {link["name"]: link["url"] for link in live}
+        live = [link for link in client.links(job_id) if link.platform == "invitation" and not link.revoked_at]
+        urls = {link.name: link.url for link in live}
         for name in names:
             if name not in urls:
                 urls[name] = client.create_link(job_id, "invitation", name=name).url
@@ -46,8 +46,7 @@ def create(
 ) -> None:
     """Make a link for a platform, or a further open one."""
     parameters = {"worker": worker_parameter, "assignment": assignment_parameter, "study": study_parameter}
-    body = {
-        "platform": platform,
+    settings = {
         "name": name,
         "answers_per_visit": answers_per_visit,
         "completion_code": completion_code,
@@ -58,14 +57,14 @@ def create(
         "submit_to": submit_to or [],
     }
     with connect() as client:
-        link = client.request("POST", _path(job_id, "links"), body=body)
-    shares_a_code = platform not in ("any", "mturk")
+        link = client.create_link(job_id, platform, **settings)
+    shares_a_code = platform not in ("any", *_WITH_OWN_CODES)
     lines = {
-        "Link": link["id"],
-        "URL": link["entry_url"],
-        "Answers a visit": link["answers_per_visit"],
-        "Completion code": shares_a_code and link["completion_code"],
-        "No-work code": shares_a_code and link["no_work_code"],
+        "Link": link.id,
+        "URL": link.entry_url,
+        "Answers a visit": link.answers_per_visit,
+        "Completion code": shares_a_code and link.completion_code,
+        "No-work code": shares_a_code and link.no_work_code,
     }
     for label, value in lines.items():
         if value:
@@ -76,15 +75,17 @@ def create(
 def list_links(job_id: JobId) -> None:
     """List a job's links, with how much each was used."""
     with connect() as client:
-        links = _links(client, job_id)
+        links = client.links(job_id)
     rows = [
         (
-            *(link["id"], link["platform"], link["name"] or "", "revoked" if link["revoked_at"] else link["entry_url"]),
-            *(f"{link['visits']:,}", f"{link['answers']:,}"),
+            *(link.id, link.platform, link.name or "", "revoked" if link.revoked_at else link.entry_url),
+            *(("", "") if link.platform in _WITH_OWN_CODES else (link.completion_code, link.no_work_code)),
+            *(f"{link.visits:,}", f"{link.answers:,}"),
         )
         for link in links
     ]
-    print_table(("Link", "Platform", "Name", "URL", "Visits", "Answers"), rows, numeric_from=4)
+    header = ("Link", "Platform", "Name", "URL", "Completion code", "No-work code", "Visits", "Answers")
+    print_table(header, rows, numeric_from=6)
 
 
 @app.command()
@@ -111,10 +112,10 @@ def visits(job_id: JobId) -> None:
     with connect() as client:
         rows = [
             (
-                *(visit["worker"], visit["platform_assignment"] or "", visit["code"], visit["ending"] or ""),
-                *("yes" if visit["confirmed_at"] else "no", f"{visit['answers']:,}", f"{visit['seconds']:,.0f}"),
+                *(visit.worker, visit.platform_assignment or "", visit.code, visit.ending or ""),
+                *("yes" if visit.confirmed_at else "no", f"{visit.answers:,}", f"{visit.seconds:,.0f}"),
             )
-            for visit in _visits(client, job_id)
+            for visit in client.visits(job_id)
         ]
     print_table(("Worker", "Assignment", "Code", "Ending", "Confirmed", "Answers", "Seconds"), rows, numeric_from=5)
 
@@ -130,37 +131,17 @@ def confirm(
     """Vouch for visitors, so that what they earned can be paid."""
     if bool(codes) == bool(file):
         raise InvalidInput("confirm", "give either codes or --file")
-    path = _path(job_id, "visits", "confirm")
     with connect() as client:
-        if file:
-            reply = client.request("POST", f"{path}/file", params={"name": file.name}, file=file, repeat="safe")
-        else:
-            reply = client.request("POST", path, body={"visits": codes}, repeat="safe")
-    for line in reply["passed_over"]:
+        reply = client.confirm_visits_from_file(job_id, file) if file else client.confirm_visits(job_id, codes or [])
+    for line in reply.passed_over:
         typer.echo(plain(f"Passed over {line}"), err=True)
-    typer.echo(f"Visits confirmed: {reply['confirmed']:,}. Confirmed before: {reply['already_confirmed']:,}.")
-
-
-def _links(client: "Client", job_id: str) -> Any:
-    return client.request("GET", _path(job_id, "links"))["links"]
+    typer.echo(f"Visits confirmed: {reply.confirmed:,}. Confirmed before: {reply.already_confirmed:,}.")
 
 
 def _discard_unconfirmed(client: "Client", job_id: str, link_id: str) -> int:
-    everyone = list(_visits(client, job_id))
-    vouched_for = {visit["worker"] for visit in everyone if visit["confirmed_at"]}
-    strangers = {visit["worker"] for visit in everyone if visit["link"] == link_id} - vouched_for
+    everyone = list(client.visits(job_id))
+    vouched_for = {visit.worker for visit in everyone if visit.confirmed_at}
+    strangers = {visit.worker for visit in everyone if visit.link == link_id} - vouched_for
     for worker in strangers:
         client.change_worker(job_id, worker, discarded=True)
     return len(strangers)
-
-
-def _visits(client: "Client", job_id: str) -> Iterator[Any]:
-    cursor = 0
-    while cursor is not None:
-        page = client.request("GET", _path(job_id, "visits"), params={"cursor": cursor})
-        yield from page["visits"]
-        cursor = page["next_cursor"]
-
-
-def _path(*steps: str) -> str:
-    return "/v1/jobs/" + "/".join(quote(step, safe="") for step in steps)

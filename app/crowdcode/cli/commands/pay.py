@@ -1,13 +1,16 @@
-"""`crowdcode pay`: the terms, the ledger and payouts. Sums stay text, so that they stay exact."""
+"""`crowdcode pay`: the terms, the ledger and payouts. Sums are never floats, so they stay exact."""
 
 import json
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from crowdcode.cli.connection import JobId, Output, connect
 from crowdcode.cli.display import plain, print_table
 from crowdcode.cli.output import write_output
+
+if TYPE_CHECKING:
+    from crowdcode.client import Pay
 
 app = typer.Typer(name="pay", help="Set what workers earn, and list whom to pay.", no_args_is_help=True)
 
@@ -26,41 +29,41 @@ def terms(
     """Set the job's terms. What you leave out stays as it is."""
     given = {"price": price, "currency": currency and currency.upper(), "fee": fee, "scheme": scheme, "bonus": bonus}
     with connect() as client:
-        body = client.request("GET", f"/v1/jobs/{job}/pay")["terms"] or {}
+        body = before.model_dump() if (before := client.pay(job).terms) else {}
         body |= {"bonus": "0"} if scheme == "flat" else {}
         body |= {name: value for name, value in given.items() if value is not None}
-        _print_summary(client.request("PUT", f"/v1/jobs/{job}/pay/terms", body=body))
+        _print_summary(client.set_pay(job, **body))
 
 
 @app.command()
 def show(job: JobId) -> None:
     """Show what was earned, paid and owed, and the payouts."""
     with connect() as client:
-        _print_summary(client.request("GET", f"/v1/jobs/{job}/pay"))
+        _print_summary(client.pay(job))
 
 
 @app.command()
 def ledger(job: JobId, output: Output = None) -> None:
     """Write what each worker earned and was paid, as CSV."""
     with connect() as client:
-        write_output(output, client.download(f"/v1/jobs/{job}/pay/ledger", params={"format": "csv"}))
+        write_output(output, client.export_ledger(job))
 
 
 @app.command()
 def settle(job: JobId) -> None:
     """Pair and score the workers, and add their rewards to the ledger."""
     with connect() as client:
-        settled = client.request("POST", f"/v1/jobs/{job}/pay/rewards")
-    typer.echo(f"Rewards of {settled['amount']} were settled for {settled['workers']:,} workers.")
+        settled = client.settle_rewards(job)
+    typer.echo(f"Rewards of {settled.amount} were settled for {settled.workers:,} workers.")
 
 
 @app.command()
 def payout(job: JobId, backend: Annotated[str | None, typer.Option(help="Only its workers.")] = None) -> None:
     """Make a list of all that is owed. No money moves, and none of it is ever listed again."""
     with connect() as client:
-        made = client.request("POST", f"/v1/jobs/{job}/pay/payouts", body={"backend": backend}, repeat="keyed")
-    typer.echo(f"Payout {made['number']} is {made['amount']} for {made['workers']:,} workers.")
-    typer.echo(f"Get the list with `crowdcode pay export {job} {made['number']}`.")
+        made = client.create_payout(job, backend=backend)
+    typer.echo(f"Payout {made.number} is {made.amount} for {made.workers:,} workers.")
+    typer.echo(f"Get the list with `crowdcode pay export {job} {made.number}`.")
 
 
 @app.command()
@@ -72,14 +75,14 @@ def export(
 ) -> None:
     """Write a payout's list."""
     with connect() as client:
-        write_output(output, client.download(f"/v1/jobs/{job}/pay/payouts/{number}", params={"format": form}))
+        write_output(output, client.export_payout(job, number, form=form))
 
 
 @app.command()
 def paid(job: JobId, number: Number) -> None:
     """Record that you have paid a payout."""
     with connect() as client:
-        client.request("POST", f"/v1/jobs/{job}/pay/payouts/{number}/paid", repeat="safe")
+        client.mark_paid(job, number)
     typer.echo(f"Payout {number} is marked as paid.")
 
 
@@ -91,7 +94,7 @@ def link_reward(
 ) -> None:
     """Say what a link's platform pays when you approve a visit there."""
     with connect() as client:
-        _print_summary(client.request("PUT", f"/v1/jobs/{job}/pay/links/{link}", body={"reward": reward}))
+        _print_summary(client.set_link_reward(job, link, reward))
 
 
 @app.command("prolific-study")
@@ -103,10 +106,9 @@ def prolific_study(
     as_json: Annotated[bool, typer.Option("--json", help="The settings under the names of Prolific's API.")] = False,
 ) -> None:
     """Work out the settings of a Prolific study that would finish the job. Nothing is published."""
-    body = {"link": link, "seconds_per_answer": seconds_per_answer, "hourly": hourly}
     with connect() as client:
-        study = client.request("POST", f"/v1/jobs/{job}/pay/prolific-study", body=body, repeat="safe")
-    settings, currency = study["settings"], study["currency"]
+        study = client.plan_prolific_study(job, link, seconds_per_answer=seconds_per_answer, hourly=hourly)
+    settings, currency = study.settings, study.currency
     if as_json:
         typer.echo(json.dumps(settings, indent=2))
         return
@@ -114,38 +116,38 @@ def prolific_study(
     _print_lines(
         {
             "Study URL": settings["external_study_url"],
-            "Places": f"{settings['total_available_places']:,}, of {study['answers_per_place']:,} answers each",
+            "Places": f"{settings['total_available_places']:,}, of {study.answers_per_place:,} answers each",
             "Minutes": f"{settings['estimated_completion_time']}, and at most {settings['maximum_allowed_time']}",
-            "Reward": f"{study['reward']} {currency}, which is {study['hourly']} an hour",
-            "Cost": f"{study['cost']} {currency}",
+            "Reward": f"{study.reward} {currency}, which is {study.hourly} an hour",
+            "Cost": f"{study.cost} {currency}",
             "Completed": f"code {completed}, to review manually",
             "No work": f"code {no_work}, to request a return",
         }
     )
 
 
-def _print_summary(pay: dict[str, Any]) -> None:
-    if not (terms := pay["terms"]):
+def _print_summary(pay: "Pay") -> None:
+    if not (terms := pay.terms):
         typer.echo("The job has no price yet. Set one with `crowdcode pay terms`.")
         return
-    bonus = "" if terms["scheme"] == "flat" else f", and a {terms['scheme']} bonus of {terms['bonus']}"
-    owed = "".join(f"; {group['amount']} on {group['backend']}" for group in pay["owed_by_backend"])
-    visits = pay["unconfirmed_visits"]
+    bonus = "" if terms.scheme == "flat" else f", and a {terms.scheme} bonus of {terms.bonus}"
+    owed = "".join(f"; {group.amount} on {group.backend}" for group in pay.owed_by_backend)
+    visits = pay.unconfirmed_visits
     _print_lines(
         {
-            "Price": f"{terms['price']} {terms['currency']} per answer{bonus}",
-            "Earned": pay["earned"],
-            "Paid": pay["paid"],
-            "Listed": pay["listed"],
-            "Owed": pay["owed"] + owed,
-            "Cost": pay["cost"],
-            "Unconfirmed": visits and f"{pay['unconfirmed']}, in {visits:,} visits",
-            "Rewards": pay["rewards_due"] and "not settled yet",
+            "Price": f"{terms.price} {terms.currency} per answer{bonus}",
+            "Earned": str(pay.earned),
+            "Paid": str(pay.paid),
+            "Listed": str(pay.listed),
+            "Owed": f"{pay.owed}{owed}",
+            "Cost": str(pay.cost),
+            "Unconfirmed": visits and f"{pay.unconfirmed}, in {visits:,} visits",
+            "Rewards": pay.rewards_due and "not settled yet",
         }
     )
     if rows := [
-        (row["number"], row["backend"] or "all", (row["paid_at"] or "no")[:10], row["workers"], row["amount"])
-        for row in pay["payouts"]
+        (row.number, row.backend or "all", row.paid_at.date() if row.paid_at else "no", row.workers, row.amount)
+        for row in pay.payouts
     ]:
         typer.echo()
         print_table(("Payout", "Backend", "Paid", "Workers", "Amount"), rows, numeric_from=3)
