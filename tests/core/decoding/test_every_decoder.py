@@ -79,7 +79,8 @@ def test_no_answers(decoder, n_items):
     labels = decode(answers_of([], n_items, "abcd"), decoder)
     assert labels.label.tolist() == [NO_LABEL] * n_items
     assert not labels.tied.any()
-    assert labels.estimated_error == pytest.approx(0.75 if n_items else 0)
+    assert labels.confidence == pytest.approx([0.25] * n_items)
+    assert labels.estimated_error == (1 if n_items else 0)
 
 
 @every_decoder
@@ -93,7 +94,7 @@ def test_missing_is_never_no(decoder):
 @every_decoder
 def test_only_missing_answers(decoder):
     labels = decode(answers_of([(0, 0, 0, MISSING), (0, 1, 0, MISSING)], 1, yes_sets=[(1,)], n_standing=1), decoder)
-    assert (labels.label.tolist(), labels.estimated_error) == ([NO_LABEL], pytest.approx(0.5))
+    assert (labels.label.tolist(), labels.estimated_error) == ([NO_LABEL], 1)
 
 
 @every_decoder

@@ -33,8 +33,8 @@ class Labels:
 
     @property
     def estimated_error(self) -> float:
-        """The expected share of wrong labels among the items without gold, unanswered ones included."""
-        doubt = 1 - self.confidence[~self.gold]
+        """The expected share of wrong labels among the items without gold. An empty label counts as wrong."""
+        doubt = np.where(self.label == NO_LABEL, 1, 1 - self.confidence)[~self.gold]
         return float(doubt.mean()) if doubt.size else 0.0
 
 

@@ -46,7 +46,7 @@ class CrowdModel:
     """
 
     shares: Floats
-    """How common each class is."""
+    """How common each class is: as expected, unless the answers clearly say otherwise."""
 
     trust: float
     """How far the manager's own class probabilities can be relied on."""
