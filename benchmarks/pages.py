@@ -1,4 +1,4 @@
-"""Times every page of the dashboard on a large job: `python -m benchmarks.pages [--database FILE]`."""
+"""Times every page of the dashboard on a large job: `python -m benchmarks.pages [--items N]`."""
 
 import argparse
 import re
@@ -24,6 +24,7 @@ LIMIT_MS = 300
 CLASSES = 10
 ANSWERS_PER_ITEM = 10
 ANSWERS_PER_WORKER = 200
+NEWCOMERS = 20
 REPEATS = 9
 
 PAGES = ("/", "/plan", "/admin/health", "/admin/keys", "/docs")
@@ -50,15 +51,27 @@ def answer_file(n_items: int) -> bytes:
 
 
 def large_job(client: TestClient, n_items: int) -> dict[str, Any]:
-    """Fitted, with a price and an audit under way. It is built unless the database has it."""
-    if not client.get("/v1/jobs").json()["jobs"]:
-        imported = client.post("/v1/imports", content=answer_file(n_items)).raise_for_status()
-        path = f"/v1/jobs/{imported.json()['job']['id']}"
-        client.put(f"{path}/pay/terms", json={"price": "0.02"}).raise_for_status()
-        client.post(f"{path}/audit", json={"size": 100}).raise_for_status()
+    """Fitted, with a price and an audit under way."""
+    imported = client.post("/v1/imports", content=answer_file(n_items)).raise_for_status()
+    path = f"/v1/jobs/{imported.json()['job']['id']}"
+    client.put(f"{path}/pay/terms", json={"price": "0.02"}).raise_for_status()
+    client.post(f"{path}/audit", json={"size": 100}).raise_for_status()
     while (job := client.get("/v1/jobs").json()["jobs"][0])["estimated_error"] is None:
         time.sleep(1)
     return dict(job)
+
+
+def reopened(client: TestClient, job: dict[str, Any]) -> dict[str, Any]:
+    """The same job, adaptive and under way: it has a stricter target, new answers, and tasks that are out."""
+    path = f"/v1/jobs/{job['id']}"
+    client.patch(path, json={"target_error": job["estimated_error"] / 2, "budget": None}).raise_for_status()
+    client.get(f"{path}/report").raise_for_status()  # waits for the refit
+    for number in range(NEWCOMERS):
+        assignment = client.post(f"{path}/assignments", json={"worker": f"new-{number}"}).raise_for_status().json()
+        if number % 2 and assignment["tasks"]:
+            answers = [{"task": task["id"], "answer": False} for task in assignment["tasks"]]
+            client.post(f"/v1/assignments/{assignment['id']}/answers", json={"answers": answers}).raise_for_status()
+    return dict(client.get(path).json())
 
 
 def timings(request: Callable[[], Any]) -> Iterator[tuple[float, float]]:
@@ -73,7 +86,8 @@ def measure(client: TestClient, job: dict[str, Any]) -> float:
     """Prints a row per page, and returns the slowest median."""
     client.get(client.post("/v1/sign-in-links").json()["url"])
     api = statistics.median(cpu for _, cpu in timings(lambda: client.get(f"/v1/jobs/{job['id']}")))
-    print(f"{job['items']:,} items, {job['answers']:,} answers, {job['workers']:,} workers; times in ms")
+    size = f"{job['items']:,} items, {job['answers']:,} answers, {job['workers']:,} workers"
+    print(f"\n{job['status'].capitalize()} {job['strategy']} job: {size}; times in ms")
     print(f"{'page':50}{'first':>8}{'median':>8}{'CPU':>8}{'CPU / GET /v1/jobs/ID':>24}")
     medians = []
     for path in (*PAGES, *(f"/jobs/{job['id']}{page}" for page in JOB_PAGES)):
@@ -87,15 +101,15 @@ def measure(client: TestClient, job: dict[str, Any]) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--items", type=int, default=100_000)
-    parser.add_argument("--database", type=Path, help="A SQLite file that keeps the job from run to run.")
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
-        url = f"sqlite:///{options.database or Path(folder, 'pages.db')}"
+        url = f"sqlite:///{Path(folder, 'pages.db')}"
         with closing(Database(url)) as database:
             migrate(database)
         app = create_app(Settings(database_url=url, admin_key=KEY, compute_processes=1))
         with TestClient(app, headers={"Authorization": f"Bearer {KEY}"}) as client:
-            slowest = measure(client, large_job(client, options.items))
+            job = large_job(client, options.items)
+            slowest = max(measure(client, job), measure(client, reopened(client, job)))
     if slowest > LIMIT_MS:
         sys.exit(f"The slowest page took {slowest:.0f} ms, and the limit is {LIMIT_MS}.")
 
