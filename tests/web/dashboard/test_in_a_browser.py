@@ -74,3 +74,24 @@ def test_from_signing_in_to_the_export_and_then_on_a_phone(serve, new_page):
     for path in [*tabs, f"/jobs/{job['id']}/item?id=item-1"]:
         phone.goto(server.url + path)
         assert phone.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"], path
+
+
+def test_hasty_hands_label_nothing_and_stale_figures_are_said_to_be_so(serve, new_page):
+    api, page = serve().api, new_page()
+    job = api.create_job()
+    api.work(job)
+    api.results(job)
+    page.goto(api.post(f"/v1/sign-in-links?to=/jobs/{job['id']}/review/doubtful", expect=201)["url"])
+    # The second half of a double click; then Skip, and a key that is meant for the item after.
+    page.evaluate("""() => {
+      const sent = { bubbles: true, cancelable: true };
+      document.querySelector(".choices button").dispatchEvent(new MouseEvent("click", { ...sent, detail: 2 }));
+      for (const key of "s1") document.body.dispatchEvent(new KeyboardEvent("keydown", { ...sent, key }));
+    }""")
+    expect(page).to_have_url(re.compile(r"\?cursor=1$"))
+    assert "overridden" not in {row["status"] for row in api.results(job)}
+
+    page.get_by_role("link", name="Overview").click()
+    page.wait_for_load_state()
+    page.route(page.url, lambda route: route.fulfill(status=502))
+    expect(page.get_by_text("These figures may be out of date")).to_be_visible()

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from crowdcode.web.dashboard import drafts
 from tests.support.api import DOGS
 from tests.support.marks import on_sqlite
 from tests.web.dashboard.browsing import words
@@ -77,3 +78,15 @@ def test_a_mistake_is_named_the_input_is_kept_and_nothing_is_made(api, admin):
 
 def test_a_target_that_no_fixed_code_reaches_is_said_to_be_so(admin):
     assert "no better than chance" in words(admin.post("/plan", **FORM | {"reliability": "25"}))
+
+
+@pytest.mark.parametrize("field", ["target_error", "missing"])
+def test_a_percentage_is_refused_in_percent(admin, field):
+    assert "from 0 to below 100" in words(admin.post("/plan", **FORM | {field: "100"}, expect=422))
+
+
+def test_a_launch_with_too_many_items_says_what_to_do(admin, monkeypatch):
+    monkeypatch.setattr(drafts, "MAX_ITEMS_PER_REQUEST", 2)
+    page = admin.post("/plan/launch", **FORM, items="a\nb\nc", expect=422)
+    assert "at most 2. Launch with none, and add the whole file" in words(page)
+    admin.post("/plan/launch", **FORM | {"reliability": "100"}, items="a\nb")

@@ -15,7 +15,12 @@ def test_percentages(share, text):
 
 @given(st.floats(0, 1, exclude_min=True, exclude_max=True))
 def test_a_doubt_is_never_rounded_to_a_certainty(share):
-    assert {wording.percent(share), wording.chance(share)}.isdisjoint({"0%", "100%", "0.0%", "100.0%"})
+    shown = {wording.percent(share), wording.chance(share), wording.whole_percent(share)}
+    assert shown.isdisjoint({"0%", "100%", "0.0%", "100.0%"})
+
+
+def test_settings_are_put_in_plain_words_and_users_ids_are_not():
+    assert wording.plain_words("'my_dog': raise max_answers_per_worker") == "'my_dog': raise answers per worker"
 
 
 def test_money_keeps_every_digit():

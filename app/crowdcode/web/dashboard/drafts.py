@@ -89,7 +89,7 @@ class Draft:
                 "budget": form.number("budget"),
                 "max_questions_per_worker": form.number("max_questions_per_worker") or 1,
                 "instructions": form.text("instructions"),
-                "items": list(islice(posted_items(form), MAX_ITEMS_PER_REQUEST + 1)),
+                "items": _items_to_launch(form),
             }
         )
 
@@ -108,8 +108,16 @@ class Draft:
         form = self._form
         return {
             "target_error": form.share("target_error"),
-            "crowd": {"reliability": form.share("reliability"), "missing": form.share("missing") or 0},
+            "crowd": {"reliability": form.share("reliability", may_be_all=True), "missing": form.share("missing") or 0},
         }
+
+
+def _items_to_launch(form: Form) -> list[dict[str, Any]]:
+    items = list(islice(posted_items(form), MAX_ITEMS_PER_REQUEST + 1))
+    if len(items) > MAX_ITEMS_PER_REQUEST:
+        remedy = "Launch with none, and add the whole file on the job’s Settings tab"
+        raise InvalidInput("items", f"a launch takes at most {MAX_ITEMS_PER_REQUEST:,}. {remedy}")
+    return items
 
 
 def _given_scheme(form: Form) -> dict[str, Any]:

@@ -54,11 +54,13 @@ class Form:
     def number(self, name: str) -> float | None:
         return None if (value := self.decimal(name)) is None else float(value)
 
-    def share(self, name: str) -> float | None:
-        """From a field that is filled in as a percentage."""
-        if (value := self.decimal(name)) is not None and not 0 <= value <= 100:
-            raise InvalidInput(name, "give a percentage, from 0 to 100")
-        return None if value is None else float(value / 100)
+    def share(self, name: str, *, may_be_all: bool = False) -> float | None:
+        """From a percentage. The API's refusal, "less than 1", would be read as one too."""
+        if (value := self.decimal(name)) is None:
+            return None
+        if not (0 <= value < 100 or (may_be_all and value == 100)):
+            raise InvalidInput(name, f"give a percentage, from 0 to {'100' if may_be_all else 'below 100'}")
+        return float(value / 100)
 
     def file(self, name: str) -> tuple[BinaryIO, str] | None:
         """Its content from the start, and its name."""

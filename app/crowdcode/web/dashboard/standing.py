@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from decimal import Decimal
 
 from sqlalchemy import Connection, select
 
@@ -12,8 +13,10 @@ from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import read_job
 from crowdcode.service.keys.callers import Caller
 from crowdcode.service.pay.ledger import pay_summary
+from crowdcode.service.pay.money import from_millionths, to_millionths
 from crowdcode.service.pay.schemas import PaySummary
 from crowdcode.service.pay.terms import read_terms
+from crowdcode.service.rounds.connections import read_connection
 
 _RECENT_SECONDS = 600
 _SHORTEST_SPAN = 5
@@ -25,6 +28,14 @@ class Standing:
     answers_left: int | None
     pay: PaySummary | None
     """None for a job with no price."""
+    backend_problem: str | None
+
+    @property
+    def cost(self) -> Decimal | None:
+        """With what still waits for approval, and the platform's fee on both."""
+        if self.pay is None or self.pay.terms is None:
+            return None
+        return self.pay.cost + from_millionths(self.pay.terms.with_fee(to_millionths(self.pay.unconfirmed)))
 
     @property
     def seconds_left(self) -> float | None:
@@ -37,10 +48,12 @@ def standing_of(database: Database, caller: Caller, job_id: str) -> Standing:
     with database.read() as db:
         job = read_job(db, caller, job_id)
         is_open = job.status == "open"
+        connection = read_connection(db, job)
         return Standing(
-            _answers_per_minute(db, job) if is_open else None,
-            answers_left(job) if is_open else None,
-            pay_summary(db, job) if read_terms(db, job) else None,
+            answers_per_minute=_answers_per_minute(db, job) if is_open else None,
+            answers_left=answers_left(job) if is_open else None,
+            pay=pay_summary(db, job) if read_terms(db, job) else None,
+            backend_problem=connection.problem if connection else None,
         )
 
 

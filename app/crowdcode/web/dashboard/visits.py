@@ -51,7 +51,10 @@ class Visit:
         try:
             yield
         except (InvalidInput, ValidationError, Conflict) as mistake:
-            self.faults, self.status = faults_in(mistake), status_of(mistake)
+            self.note(mistake)
+
+    def note(self, mistake: Exception) -> None:
+        self.faults, self.status = faults_in(mistake), status_of(mistake)
 
     def is_at_fault(self, name: str) -> bool:
         return any(fault.field == name for fault in self.faults)

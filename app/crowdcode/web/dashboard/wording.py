@@ -5,10 +5,13 @@ import re
 from datetime import UTC, datetime
 from decimal import Decimal
 
+from crowdcode.service.jobs.schemas import JobSettings
+
 NOTHING = "–"
 
 _UNITS = (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
 _API_FIELD = re.compile(r"[a-z_]+(\.[0-9]{1,9}(\.[a-z_]+)*)?|crowd\.[a-z_]+")
+_SETTING = re.compile(rf"\b(?:{'|'.join(JobSettings.model_fields)})\b")
 
 
 def number(value: float | None) -> str:
@@ -37,7 +40,7 @@ def percent(share: float | None) -> str:
 
 
 def whole_percent(share: float) -> str:
-    return f"{share:.0%}"
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def chance(probability: float) -> str:
@@ -84,8 +87,8 @@ def field_name(field: str) -> str:
 
 
 def plain_words(message: str) -> str:
-    """The API's messages name settings as its fields do: `max_questions_per_worker`."""
-    return re.sub(r"\b(?:max_)?([a-z]+(?:_[a-z]+)+)\b", lambda found: found[1].replace("_", " "), message)
+    """The API's messages name settings as its fields do: `max_questions_per_worker`. Users' ids stay as they are."""
+    return _SETTING.sub(lambda found: found[0].removeprefix("max_").replace("_", " "), message)
 
 
 def scaled(value: Decimal | float | None, factor: float) -> str | None:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from fastapi import Response
 
+from crowdcode.service.errors import NotFound
 from crowdcode.service.items.use_cases import list_items
 from crowdcode.service.jobs.store import read_job
 from crowdcode.service.paging import Cursor
@@ -35,7 +36,11 @@ def items_page(
 
 @router.get("/item")
 def item_page(at: ViewingJob, id: Named) -> Response:
-    return at.page("job/item.html", story=tell_story(*at.access, id))
+    try:
+        return at.page("job/item.html", story=tell_story(*at.access, id))
+    except NotFound as mistake:
+        at.visit.note(mistake)
+        return items_page(at)
 
 
 @router.post("/item")

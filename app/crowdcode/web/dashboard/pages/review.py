@@ -24,6 +24,8 @@ def audit_page(at: ViewingJob, last: Named = "", mine: int = -1, crowd: int = -1
     """`mine` and `crowd` number the classes that the item `last` was given. `redo` is an item to label again."""
     audit = show_audit(*at.access, limit=2)
     names = dict(enumerate(at.job.classes))
+    if last:
+        tell_story(*at.access, last)  # refuses what is no item's id, so a link cannot put its own words on the page
     return at.page(
         "job/audit.html",
         audit=audit,

@@ -20,7 +20,7 @@ async function fetchPage(url, options) {
     return new Promise(() => {});
   }
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  return { page, ok: response.ok };
+  return { page, ok: response.ok, status: response.status };
 }
 
 function isInUse(region) {
@@ -34,7 +34,8 @@ function isInUse(region) {
 
 async function refreshLiveRegions() {
   try {
-    const { page, ok } = document.hidden ? {} : await fetchPage(location.href);
+    const { page, ok, status } = document.hidden ? {} : await fetchPage(location.href);
+    if (status >= 500) throw new Error(`status ${status}`);
     for (const region of ok ? document.querySelectorAll("[data-live]") : []) {
       const fresh = page.getElementById(region.id);
       for (const { id } of region.querySelectorAll("details[id][open]")) page.getElementById(id)?.toggleAttribute("open");
@@ -61,7 +62,11 @@ function openLinkedDetails() {
   if (target instanceof HTMLDetailsElement) target.open = true;
 }
 
-document.addEventListener("click", ({ target }) => {
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  // The second half of a double click would add the items again, or label the next one.
+  if (event.detail > 1 && target.closest("form[method=post] button")) event.preventDefault();
+  if (target.closest("a[aria-keyshortcuts]") && !(event.ctrlKey || event.metaKey || event.shiftKey)) isLeaving = true;
   const button = target.closest("[data-copy]");
   if (button) copy(button);
   for (const menu of document.querySelectorAll(".menu[open]")) {
