@@ -17,6 +17,7 @@ MTURK = "HITId,WorkerId,AssignmentStatus,SubmitTime,"
     ("name", "text"),
     [
         ("a.csv", "Batch 3\n\nAnnotator ID;Item;Response;Notes\nw;t;x;fine\n"),
+        ("a.csv", "id,user_id,answer\nt,w,x\n"),
         ("a.csv", "question,worker,answer\nt,w,x\n"),
         ("a.csv", "id,task,performer,label,question\n1,t,w,x,What is it?\n"),
         ("a.jsonl", '{"task": "t", "worker": "w", "label": "x"}'),
@@ -30,6 +31,7 @@ def test_long_tables_need_no_options(name, text):
     ("text", "option", "value"),
     [
         ("thing,worker,label\nt,w,x\n", "item", ["thing"]),
+        ("id,tweet_id,user_id,label\n1,t,w,x\n", "item", ["tweet_id"]),
         ("task,rater,user,label\nt,w,u,x\n", "worker", "Rater"),
         ("task,worker,choice,rating\nt,w,x,5\n", "label", "choice"),
         ("task,worker,label,question\nt,w,x,Colour?\nt,w,y,Shape?\n", "question", "Colour?"),
@@ -160,3 +162,35 @@ def test_a_table_in_memory_keeps_its_types():
     result = aggregate(table, gold={4: 1})
     assert dict(zip(result["task"], result["label"], strict=True)) == {1: 0, 2: 1, 3: None, 4: 1}
     assert result["status"] == ["labelled", "labelled", "unanswered", "gold"]
+
+
+@pytest.mark.parametrize("header", ["task,worker,label", "\ufefftask,worker,label", '\ufeff"task","worker","label"'])
+def test_files_joined_end_to_end_read_as_one(header):
+    file = answers_in(f"{header}\nt,w,x\n{header}\nu,w,label\n")
+
+    assert votes(file) == [("t", "w", "x"), ("u", "w", "label")]
+    assert (file.account.rows, file.account.dropped) == (3, {"header": 1})
+
+
+@pytest.mark.parametrize(("placeholder", "n_unknown", "n_known"), [("NA", 3, 2), ("0", 2, 0), ("-1", 10, 30)])
+def test_a_placeholder_in_the_gold_column_does_not_become_a_class(placeholder, n_unknown, n_known):
+    gold = [placeholder] * n_unknown + ["cat"] * n_known
+    text = "task,worker,label,gold\n" + "".join(f"{item},w,cat,{known}\n" for item, known in enumerate(gold))
+
+    with pytest.raises(InvalidInput, match=f"{n_unknown} items have the gold label '{placeholder}'"):
+        answers_in(text)
+
+    assert list(answers_in(text, scheme=Scheme(("cat", placeholder))).gold.values()) == gold
+
+
+def test_rare_gold_that_no_worker_gave_is_taken_and_pointed_out():
+    file = answers_in("task,worker,label,gold\n1,w,cat,lynx\n2,w,cat,\n")
+
+    assert file.gold == {"1": "lynx"}
+    assert "'lynx'" in file.account.notes[0]
+
+
+@pytest.mark.parametrize("column", [["t", "u"], {"0": "t", "1": "u"}])
+def test_json_by_columns_is_not_taken_for_one_answer(column):
+    with pytest.raises(InvalidInput, match="an object per answer"):
+        answers_in(json.dumps(dict.fromkeys(("task", "worker", "label"), column)), "a.json")

@@ -52,7 +52,7 @@ class Rows:
         self.name = name
         self.header = header
         self.keys = [column_key(column) for column in header]
-        self.empty_rows = 0
+        self.empty_rows = self.repeated_headers = 0
         self._rows = rows
 
     def __iter__(self) -> Iterator[Sequence[str]]:
@@ -73,7 +73,7 @@ class Rows:
 
 
 class Table(Rows):
-    """The rows of a delimited file, trimmed, and without the empty ones.
+    """The rows of a delimited file, trimmed, and without the empty ones or the header's repeats.
 
     `is_known` says whether a `column_key` is one that the caller expects. It tells the header from a title above it.
     """
@@ -99,6 +99,7 @@ class Table(Rows):
 
     def __iter__(self) -> Iterator[list[str]]:
         reader, width, first_line = self._reader, len(self.header), self._lines_above + 1
+        last_name = self.header[-1]
         try:
             next(reader)
             self.line = first_line + reader.line_num
@@ -107,12 +108,20 @@ class Table(Rows):
                 if (joined := "".join(cells)) and joined != _FENCE:
                     if "'" in joined:
                         cells = list(map(_unguard, cells))
-                    yield cells if len(cells) == width else self._fit(cells)
+                    cells = cells if len(cells) == width else self._fit(cells)
+                    if cells[-1] == last_name and self._is_header(cells):
+                        self.repeated_headers += 1
+                    else:
+                        yield cells
                 else:
                     self.empty_rows += 1
                 self.line = first_line + reader.line_num
         except csv.Error as error:
             raise self.error(f"a quote is not closed, or is not doubled inside a cell ({error})") from None
+
+    def _is_header(self, cells: list[str]) -> bool:
+        """Files that were joined end to end repeat it, byte-order mark and all. In one column it may be data."""
+        return len(cells) > 1 and [cells[0].lstrip("\ufeff").strip('"'), *cells[1:]] == self.header
 
     def _fit(self, cells: list[str]) -> list[str]:
         width = len(self.header)

@@ -2,7 +2,7 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from itertools import chain
 from typing import NamedTuple
 
@@ -17,6 +17,9 @@ from crowdcode.formats.answers.options import ReadOptions
 from crowdcode.formats.answers.repeats import latest_answers
 from crowdcode.formats.answers.result import Account, AnswerFile, Reason
 from crowdcode.formats.spellings import loose
+
+_IMPLAUSIBLE_GOLD = 10
+"""So many items of a class, and not one worker named it."""
 
 
 class Asked(NamedTuple):
@@ -142,14 +145,27 @@ class Collector:
         votes = np.bincount(table[(table[:, 2] == DIRECT) & (table[:, 3] != MISSING), 3]).tolist()
         counts = Counter({label: count for label, count in zip(self._labels, votes, strict=False) if count})
         counts.update(name for asked in self.questions for name in asked.yes)
-        golden = set(map(loose, gold.values()))
-        if counts and len(golden) > 1 and not self.classes and golden.isdisjoint(map(loose, counts)):
-            raise InvalidInput(self.file, f"no worker gave any of the gold labels, {name_some(sorted(golden))}")
+        if counts and not self.classes:
+            self._require_plausible(gold, set(map(loose, counts)))
         counts.update(chain(gold.values(), self.overrides.values(), *self.priors.values()))
         if self.classes:
             return match_classes(self.file, counts, self.classes)
         self.classes, numbers = infer_classes(self.file, counts, self.account.notes)
         return numbers
+
+    def _require_plausible(self, gold: Mapping[str, str], given: Set[str]) -> None:
+        """Gold is believed over any crowd, so a placeholder such as NA or 0 must not pass for a class."""
+        golden = Counter(gold.values())
+        unseen = sorted(label for label in golden if loose(label) not in given)
+        advice = "Leave gold blank where the class is not known, or list the classes with --taxonomy"
+        if len(set(map(loose, unseen))) > 1 and len(unseen) == len(golden):
+            raise InvalidInput(self.file, f"no worker gave any of the gold labels, {name_some(unseen)}. {advice}")
+        for label in unseen:
+            if golden[label] >= _IMPLAUSIBLE_GOLD or golden[label] > max(1, len(self._items) / 2):
+                found = f"{golden[label]:,} items have the gold label {label!r}, which no worker gave"
+                raise InvalidInput(self.file, f"{found}. {advice}")
+        if unseen:
+            self.account.notes.append(f"No worker gave the gold label {name_some(unseen, 3)}, which became a class.")
 
     def _standing_first(self, question: Ints) -> list[Asked]:
         """Put the job's own questions first, in its order, and renumber `question` to match."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from crowdcode.core.errors import InvalidInput, name_some
 from crowdcode.formats.answers.classes import correct_slips
 from crowdcode.formats.answers.collector import Asked, Collector
-from crowdcode.formats.answers.options import LABEL_NAMES, choose
+from crowdcode.formats.answers.options import LABEL_NAMES, choose, is_id
 from crowdcode.formats.tables import Rows, column_key, truth
 
 NAME = "a table with a row per answer"
@@ -57,8 +57,14 @@ def _position(rows: Rows, option: str, given: str | None, groups: Sequence[Seque
         return rows.header.index(choose(rows.name, option, given, rows.header))
     for group in groups:
         if names := [name for name in rows.header if column_key(name) in group]:
+            if "id" in map(column_key, names):  # It may only number the rows, while `tweet_id` names the item.
+                names += [name for name in rows.header if is_id(name) and column_key(name) not in COLUMNS]
             return rows.header.index(choose(rows.name, option, None, names, ()))
-    raise InvalidInput(rows.name, f"which of {name_some(rows.header, 30)} is the {option}? Pass --{option} to say")
+    raise InvalidInput(
+        rows.name,
+        f"which of {name_some(rows.header, 30)} is the {option}? Pass --{option} to say. "
+        "The table needs a row per answer, under a header such as task,worker,label",
+    )
 
 
 def _answers(rows: Rows, collector: Collector, items: list[int], question: int | None) -> Iterator[tuple[str, ...]]:

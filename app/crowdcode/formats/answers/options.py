@@ -74,11 +74,15 @@ def item_inputs(file: str, given: Sequence[str], inputs: Mapping[str, Sequence[s
     if not inputs:
         raise InvalidInput(file, "the file has no input column to name the items")
     varying = [name for name, cells in inputs.items() if len(set(cells)) > 1]
-    ids = [name for name in varying or inputs if _ID.search(name)]
+    ids = list(filter(is_id, varying or inputs))
     items = join_columns(inputs[name] for name in sorted(ids or varying or inputs))
     for name in varying if ids else ():
         require_one_per_item(file, items, name, inputs[name])
     return items
+
+
+def is_id(column: str) -> bool:
+    return _ID.search(column) is not None
 
 
 def join_columns(columns: Iterable[Sequence[str]]) -> list[str]:

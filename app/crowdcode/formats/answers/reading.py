@@ -1,5 +1,6 @@
 """Recognises the format of a file of answers, and hands it to its reader."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, BinaryIO, Protocol
@@ -47,6 +48,8 @@ def read_answers(stream: BinaryIO, name: str, options: ReadOptions | None = None
         collector = Collector(name, options)
         label_studio.read_tasks(chain(first, records), collector)
         return collector.finish(label_studio.NAME)
+    if len(first) == 1 and all(isinstance(value, dict | list) for value in first[0].values()):
+        raise InvalidInput(name, 'expected a list with an object per answer, as pandas writes with orient="records"')
     return read_rows(_as_rows(name, first, records), options)
 
 
@@ -54,9 +57,8 @@ def read_rows(rows: Rows, options: ReadOptions) -> AnswerFile:
     reader = next(reader for reader in _FORMATS if reader.recognises(rows))
     collector = Collector(rows.name, options)
     reader.read(rows, collector)
-    if rows.empty_rows:
-        collector.account.rows += rows.empty_rows
-        collector.account.dropped["empty"] = rows.empty_rows
+    collector.account.rows += rows.empty_rows + rows.repeated_headers
+    collector.account.dropped += Counter({"empty": rows.empty_rows, "header": rows.repeated_headers})
     return collector.finish(reader.NAME)
 
 

@@ -12,6 +12,7 @@ from crowdcode.formats.labels import LabelRow, label_rows
 
 Reason = Literal[
     "empty",
+    "header",
     "rejected",
     "skipped",
     "discarded",
@@ -29,6 +30,7 @@ Reason = Literal[
 
 DROP_REASONS: Mapping[Reason, str] = {
     "empty": "empty rows",
+    "header": "repeats of the header",
     "rejected": "rejected work",
     "skipped": "skipped or expired",
     "discarded": "discarded by the manager",
