@@ -1,4 +1,4 @@
-"""How well an audit measures the real error, and how much it improves the confidences, on real crowds.
+"""On real crowds: how well an audit measures the error and mends the confidences, and how true workers' scores are.
 
     python -m benchmarks.audit DATA [--size 100] [--draws 1000]
 
@@ -13,15 +13,20 @@ import numpy as np
 
 from benchmarks.datasets import TWELVE, UNKNOWN, DataSet, load
 from crowdcode.cli.display import print_table
+from crowdcode.core.answers import DIRECT
 from crowdcode.core.audit import Sample, draw, judge
 from crowdcode.core.audit_interval import clopper_pearson
-from crowdcode.core.decoding import Labels, decode
+from crowdcode.core.decoding import Fit, Labels, fit
+from crowdcode.core.reports.evidence import Evidence
+from crowdcode.core.reports.workers import score_workers
 
 COLUMNS = (
     *("set", "items", "real error", "covered", "width / CP"),
     *("gap before", "gap after", "ECE before", "ECE after", "log loss before", "log loss after"),
 )
+WORKER_COLUMNS = ("set", "reported accuracy", "real accuracy", "gap", "covered")
 BINS = 10
+FEWEST_CHECKED = 20
 
 
 def calibration_error(doubt: np.ndarray, wrong: np.ndarray) -> float:
@@ -34,9 +39,8 @@ def log_loss(doubt: np.ndarray, wrong: np.ndarray) -> float:
     return float(-np.log(np.where(wrong, doubt, 1 - doubt).clip(1e-12)).mean())
 
 
-def measure(data: DataSet, size: int, draws: int) -> np.ndarray:
+def measure(data: DataSet, decoded: Labels, size: int, draws: int) -> np.ndarray:
     known = data.truth != UNKNOWN
-    decoded = decode(data.answers)
     labels = Labels(**{field.name: getattr(decoded, field.name)[known] for field in fields(Labels)})
     truth, doubt = data.truth[known], 1 - labels.confidence
     wrong, frame = labels.label != truth, np.ones(len(truth), dtype=bool)
@@ -57,15 +61,40 @@ def measure(data: DataSet, size: int, draws: int) -> np.ndarray:
     return np.mean(rows, axis=0)
 
 
+def measure_workers(data: DataSet, fitted: Fit) -> np.ndarray:
+    """Means over the workers with enough answers on known items, of which the decoder was told none."""
+    evidence = Evidence.of(data.answers, fitted.model)
+    scores, answers = score_workers(evidence, fitted.model), evidence.answers
+    truth = data.truth[answers.item]
+    known = truth != UNKNOWN
+    expected = [
+        label if question == DIRECT else label in answers.yes_sets[question]
+        for label, question in zip(truth[known].tolist(), answers.question[known].tolist(), strict=True)
+    ]
+    checked = np.bincount(answers.worker[known], minlength=answers.n_workers)
+    right = np.bincount(answers.worker[known], answers.value[known] == expected, answers.n_workers)
+    seen = checked >= FEWEST_CHECKED
+    reported, real = scores.accuracy[seen], right[seen] / checked[seen]
+    covered = (scores.low[seen] <= real) & (real <= scores.high[seen])
+    return np.mean([reported, real, reported - real, covered], axis=1)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--size", type=int, default=100)
     parser.add_argument("--draws", type=int, default=1_000)
     options = parser.parse_args()
-    found = {name: measure(load(options.data, name), options.size, options.draws) for name in TWELVE}
-    found["mean"] = np.mean(list(found.values()), axis=0)
+    found, workers = {}, {}
+    for name in TWELVE:
+        data = load(options.data, name)
+        fitted = fit(data.answers)
+        found[name] = measure(data, fitted.labels, options.size, options.draws)
+        workers[name] = measure_workers(data, fitted)
+    for table in (found, workers):
+        table["mean"] = np.mean(list(table.values()), axis=0)
     print_table(COLUMNS, [[name, f"{row[0]:.0f}", *(f"{x:.3f}" for x in row[1:])] for name, row in found.items()])
+    print_table(WORKER_COLUMNS, [[name, *(f"{x:.3f}" for x in row)] for name, row in workers.items()])
 
 
 if __name__ == "__main__":
