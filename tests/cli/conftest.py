@@ -31,8 +31,6 @@ def crowdcode(capsys, monkeypatch):
     return run
 
 
-
-
 @pytest.fixture(scope="module")
 def local():
     with local_service() as service:

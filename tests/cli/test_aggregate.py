@@ -54,4 +54,6 @@ def test_it_loads_nothing_of_the_server():
     command = [sys.executable, "-X", "importtime", "-m", "crowdcode", "aggregate", TABLE]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
-    assert {line.split()[-1] for line in imports.splitlines()} & {"numpy", "fastapi", "sqlalchemy", "httpx"} == {"numpy"}
+    assert {line.split()[-1] for line in imports.splitlines()} & {"numpy", "fastapi", "sqlalchemy", "httpx"} == {
+        "numpy"
+    }

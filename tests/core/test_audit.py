@@ -92,11 +92,17 @@ def test_a_clean_sample_lowers_the_estimate_only_to_the_top_of_its_interval(esti
     assert verdict.calibration.apply(labels).estimated_error == pytest.approx(expected, abs=0.002)
 
 
-@pytest.mark.parametrize("shift", [-2, 0, 1, 9])
+@pytest.mark.parametrize("shift", [-2, 0, 1])
 def test_recalibrated_class_probabilities_keep_their_order(shift):
     calibration, posterior = Calibration(shift), np.array([0.4, 0.5, 0.1, 0, 0])
 
     chances = calibration.posterior(posterior)
 
-    assert (chances.sum(), chances[1]) == pytest.approx((1, max(0.2, expit(-shift))))
+    assert (chances.sum(), chances[1]) == pytest.approx((1, expit(-shift)))
     assert np.all(np.diff(chances[[1, 0, 2, 3]]) <= 1e-12)
+
+
+def test_a_label_that_is_worse_than_a_guess_is_shown_so_among_its_rivals():
+    chances = Calibration(logit(0.9)).posterior(np.array([0.4, 0.5, 0.1]))
+
+    assert chances == pytest.approx([0.45, 0.1, 0.45])

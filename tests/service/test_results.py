@@ -138,6 +138,16 @@ def test_unresolved_items_are_listed_until_the_manager_settles_them(api):
     assert api.show(job)["target_met"]
 
 
+@on_sqlite
+def test_an_item_on_which_nobody_could_tell_is_the_first_to_review(api):
+    job = api.create_job(4)
+    api.work(job, lambda task: None if task["item"]["id"] == "item-2" else truthfully(task))
+
+    first, *others = (entry["result"] for entry in api.get(path(job, "review"))["items"])
+
+    assert (first["item"], first["status"], len(others)) == ("item-2", "unanswered", 3)
+
+
 def test_a_story_follows_the_label_through_each_answer(api):
     job = api.create_job([{"id": "a/1", "text": "A dog"}, {"id": "b-2"}], columns=["1010", "1100", "0110"])
     assert api.get(path(job, "results", "a/1"))["steps"] == []

@@ -37,7 +37,9 @@ def local_service(port: int = 0) -> Iterator[LocalService]:
     key = secrets.token_urlsafe(24)
     with _listen(port) as listener, TemporaryDirectory(prefix="crowdcode-") as folder:
         url = f"http://{_HOST}:{listener.getsockname()[1]}"
-        settings = Settings(database_url=f"sqlite:///{folder}/demo.db", admin_key=key, public_url=url, compute_processes=0)
+        settings = Settings(
+            database_url=f"sqlite:///{folder}/demo.db", admin_key=key, public_url=url, compute_processes=0
+        )
         with closing(Database(settings.database_url)) as database:
             migrate(database)
         app = create_app(settings)

@@ -107,7 +107,9 @@ class Rehearsal:
         for task in assignment.tasks:
             yes = tuple(sorted(self._numbers[name] for name in task.question.yes))
             true_class = self._truth.get(task.item.id)  # None for an item that was added meanwhile.
-            answers[task.id] = None if true_class is None else visit.worker.answer(task.item.id, self._numbers[true_class], yes)
+            answers[task.id] = (
+                None if true_class is None else visit.worker.answer(task.item.id, self._numbers[true_class], yes)
+            )
         self._client.submit_answers(str(assignment.id), answers)
 
     def _wait(self, seconds: float) -> None:
@@ -143,6 +145,8 @@ def print_scores(all_scores: Iterable[Score]) -> None:
         (job.strategy, decoder, f"{job.answers / job.items:.1f}", predicted(job), percent(estimated), percent(real))
         for job, decoder, estimated, real in all_scores
     ]
-    print_table(("Strategy", "Decoder", "Answers per item", "Predicted", "Estimated", "Real error"), rows, numeric_from=2)
+    print_table(
+        ("Strategy", "Decoder", "Answers per item", "Predicted", "Estimated", "Real error"), rows, numeric_from=2
+    )
     print("Predicted: before any answer; a fixed code's under Hamming decoding, an adaptive job's target.")
     print("Estimated: from the answers alone. Real: against the classes that the simulation knows.")

@@ -57,11 +57,14 @@ class Calibration:
         return np.asarray(expit(self.shift + self.slope * _log_odds(doubt)))
 
     def posterior(self, posterior: Floats) -> Floats:
-        """One item's class probabilities, in the same order: blended with certainty, or with ignorance."""
+        """One item's class probabilities, true to its label's confidence: blended with certainty, or with ignorance."""
         leader = int(posterior.argmax())
         before, after = posterior[leader], 1 - float(self.doubt(np.array(1 - posterior[leader])))
-        goal = np.arange(len(posterior)) == leader if after > before else np.full(len(posterior), 1 / len(posterior))
-        blend = min(1.0, (after - before) / (goal[leader] - before)) if goal[leader] != before else 0.0
+        is_leader = np.arange(len(posterior)) == leader
+        if after < 1 / len(posterior):  # The audit found such labels worse than a guess.
+            return np.where(is_leader, after, (1 - after) / (len(posterior) - 1))
+        goal = is_leader if after > before else np.full(len(posterior), 1 / len(posterior))
+        blend = (after - before) / (goal[leader] - before) if goal[leader] != before else 0.0
         return np.asarray((1 - blend) * posterior + blend * goal)
 
     def apply(self, labels: Labels) -> Labels:

@@ -24,8 +24,10 @@ class DoubtfulItems(NamedTuple):
 
 
 def doubtful_items(labels: Labels) -> DoubtfulItems:
-    labelled = np.flatnonzero((labels.label != NO_LABEL) & ~labels.gold)
-    item = labelled[np.argsort(labels.confidence[labelled], kind="stable")[:MOST_DOUBTFUL]]
+    """An item on which nobody could tell has no label, and is the most doubtful of all."""
+    asked = np.flatnonzero((labels.answers > 0) & ~labels.gold)
+    confidence = np.where(labels.label == NO_LABEL, 0, labels.confidence)
+    item = asked[np.argsort(confidence[asked], kind="stable")[:MOST_DOUBTFUL]]
     return DoubtfulItems(item.astype(np.int32), labels.label[item].astype(np.int32), labels.tied[item])
 
 

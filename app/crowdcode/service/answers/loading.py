@@ -18,9 +18,6 @@ from crowdcode.service.jobs.job import Job
 from crowdcode.service.results.tables import overrides
 from crowdcode.service.sql import one_of
 
-StoredAnswer = tuple[int, int, str, int]
-"""An item's number, a worker's number, a question's key, and a value."""
-
 _ITEMS_PER_QUERY = 10_000
 _CACHED_JOBS = 256
 
@@ -93,16 +90,6 @@ def load_answers(
     return _answers(db, job, range(job.n_items) if numbers is None else numbers, blocks, questions, overrides_as_gold)
 
 
-def assemble(
-    db: Connection, job: Job, numbers: Sequence[int], rows: Sequence[StoredAnswer], *, overrides_as_gold: bool = False
-) -> Answers:
-    """As `load_answers`, for a caller who has already read the answers."""
-    questions = QuestionNumbers(job)
-    return _answers(
-        db, job, numbers, [_block([cell for row in rows for cell in row], questions)], questions, overrides_as_gold
-    )
-
-
 def among(column: ColumnElement[int], numbers: Sequence[int]) -> ColumnElement[bool]:
     return column.between(numbers.start, numbers.stop - 1) if isinstance(numbers, range) else column.in_(numbers)
 
@@ -117,7 +104,7 @@ def dense_prior(stored: Sequence[tuple[int, float]], n_classes: int) -> Floats:
 
 
 def _block(cells: list[Any], questions: QuestionNumbers) -> Ints:
-    """From the cells of `StoredAnswer`s, one answer after another."""
+    """From the item, worker, question key and value of one answer after another."""
     cells[2::4] = map(questions.__getitem__, cells[2::4])
     return np.fromiter(map(int, cells), np.int32, len(cells)).reshape(-1, 4).T
 

@@ -13,7 +13,6 @@ from crowdcode.core.arrays import Ints
 from crowdcode.core.questions import Scheme
 from crowdcode.formats.answers import AnswerFile
 from crowdcode.service.answers.asked import WHICH_CLASS, key_of
-from crowdcode.service.answers.loading import StoredAnswer
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.answers.tasks import given_tasks
 from crowdcode.service.assignments.tables import leases
@@ -22,6 +21,9 @@ from crowdcode.service.jobs.job import Job
 from crowdcode.service.sql import execute_many
 from crowdcode.service.strategies import strategy_of
 from crowdcode.service.workers.tables import workers
+
+StoredAnswer = tuple[int, int, str, int]
+"""An item's number, a worker's number, a question's key, and a value."""
 
 ALREADY_PRESENT = "already present"
 _DIFFERENT = "the job has a different answer of that worker to that task"

@@ -55,7 +55,7 @@ def _chosen(db: Connection, job: Job, which: Which, label: int | None) -> Ints:
             item_states.c.job == job.number, item_states.c.status == "unresolved"
         )
         unresolved = np.array(db.scalars(given_up).all(), dtype=np.int64)
-        # Those that were not ranked have no label at all.
+        # Those that were not ranked have no answer that counts.
         unranked = np.setdiff1d(unresolved, ranked.item) if label is None else unresolved[:0]
         chosen = np.concatenate([unranked, chosen[np.isin(chosen, unresolved)]])
     return np.extract(~np.isin(chosen, [*overrides, *audited(db, job, range(job.n_items))]), chosen)

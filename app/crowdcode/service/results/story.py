@@ -5,13 +5,13 @@ from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Row, select
+from sqlalchemy import Connection, Row, select
 
-from crowdcode.core.answers import MISSING
+from crowdcode.core.answers import MISSING, Answers
 from crowdcode.core.arrays import Floats
 from crowdcode.core.reports.items import running_posterior
 from crowdcode.service.answers.asked import WHICH_CLASS, asked_of
-from crowdcode.service.answers.loading import assemble
+from crowdcode.service.answers.loading import QuestionNumbers, load_answers
 from crowdcode.service.answers.tables import answers
 from crowdcode.service.audits.verdict import calibration_of
 from crowdcode.service.database import Database
@@ -40,14 +40,23 @@ def tell_story(database: Database, caller: Caller, job_id: str, item_id: str) ->
             .where(answers.c.job == job.number, answers.c.item == item)
             .order_by(answers.c.answered_at, answers.c.worker, answers.c.question)
         ).all()
-        counted = [(item, row.worker, row.question, row.value) for row in rows if not row.discarded]
-        given = replace(assemble(db, job, [item], counted), gold={})
+        counted = [row for row in rows if not row.discarded]
+        given = _in_order(db, job, item, counted)
         model = latest_model(db, job)
         result = Result(**label_items(db, job, [item])[0]._asdict())
         body = item_bodies(db, job, [item])[0]
     leaders = (_candidates(job, row)[0] for row in running_posterior(given, model, min(len(counted), _FOLLOWED_STEPS)))
     steps = [_step(job, row, result.label, None if row.discarded else next(leaders, None)) for row in rows]
     return Story(item=body, result=result, candidates=_candidates(job, model.posterior(given)[0]), steps=steps)
+
+
+def _in_order(db: Connection, job: Job, item: int, rows: list[Row[*tuple[Any, ...]]]) -> Answers:
+    """The item's answers as these rows list them, without its gold, which would settle it at the first step."""
+    questions = QuestionNumbers(job)
+    cells = [(row.worker, questions[row.question], row.value) for row in rows]
+    worker, question, value = np.array(cells, dtype=np.int32).reshape(-1, 3).T
+    stored = load_answers(db, job, [item])
+    return replace(stored, worker=worker, question=question, value=value, yes_sets=questions.yes_sets, gold={})
 
 
 def _candidates(job: Job, posterior: Floats) -> list[Candidate]:
