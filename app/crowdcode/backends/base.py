@@ -55,7 +55,7 @@ class BatchGone(PlatformError):
     """Someone deleted the batch on the platform."""
 
 
-class Platform(Protocol):
+class BatchPlatform(Protocol):
     """One job's place on a platform with an API. Any call may fail half done, and each is safe to make again."""
 
     def prepare(self, title: str) -> None:

@@ -50,7 +50,7 @@ Reply = TypeVar("Reply", bound=BaseModel)
 
 
 class Turkle:
-    """A `Platform`. Each job has a project, which is found again by the file name of its template."""
+    """A `BatchPlatform`. Each job has a project, which is found again by the file name of its template."""
 
     def __init__(self, http: httpx.Client, url: str, token: str, job_id: str) -> None:
         self._http = http

@@ -3,7 +3,7 @@
 import socket
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cache
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -114,25 +114,27 @@ class _Deadline:
     """Follows a call, and cuts it off in time. httpx times each read alone, so a host could drip bytes for hours."""
 
     def __init__(self, seconds: float) -> None:
-        self._timer = threading.Timer(seconds, self._cut_off)
-        self._timer.daemon = True
+        self._seconds = seconds
         self._has_passed = False
+        self._watch = ExitStack()
 
     def __call__(self, event: str, info: dict[str, Any]) -> None:
         match event:
             case "connection.connect_tcp.complete":
                 # A copy, since TLS takes the original over.
-                self._socket: socket.socket = info["return_value"].get_extra_info("socket").dup()
-                self._timer.start()
+                connection = self._watch.enter_context(info["return_value"].get_extra_info("socket").dup())
+                timer = threading.Timer(self._seconds, self._cut_off, [connection])
+                timer.daemon = True
+                timer.start()
+                self._watch.callback(timer.cancel)
             case "connection.start_tls.failed" | "http11.response_closed.started":
-                self._timer.cancel()
-                self._socket.close()
+                self._watch.close()
             # A body of no stated length would otherwise seem to have ended there.
             case "http11.receive_response_headers.failed" | "http11.receive_response_body.complete":
                 if self._has_passed:
                     raise httpx.ReadTimeout("the reply took too long")
 
-    def _cut_off(self) -> None:
+    def _cut_off(self, connection: socket.socket) -> None:
         self._has_passed = True
-        with suppress(OSError), self._socket:
-            self._socket.shutdown(socket.SHUT_RDWR)
+        with suppress(OSError):
+            connection.shutdown(socket.SHUT_RDWR)

@@ -80,6 +80,13 @@ def insert_link(db: Connection, job: Job, body: LinkCreate, token: str) -> Link:
     return Link(**row, number=db.execute(insert(links).returning(links.c.number), row).scalar_one())
 
 
+def read_link(db: Connection, job: Job, link_id: str) -> Link:
+    row = db.execute(select(links).where(links.c.job == job.number, links.c.id == link_id)).mappings().first()
+    if row is None:
+        raise NotFound(f"This job has no link {link_id!r}.")
+    return Link(**row)
+
+
 def own_link(db: Connection, job: Job) -> Link:
     """The link behind the job's `worker_url`, which gets its row when it is first needed."""
     if row := db.execute(select(links).where(links.c.token == job.worker_token)).first():

@@ -8,13 +8,11 @@ from sqlalchemy import Connection, func, select, update
 from crowdcode.backends.external import PRESETS
 from crowdcode.core.errors import InvalidInput
 from crowdcode.service.database import Database
-from crowdcode.service.errors import NotFound
-from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.steering import require_not_cancelled
 from crowdcode.service.jobs.store import lock_job, read_job
 from crowdcode.service.keys.callers import Caller
 from crowdcode.service.links.schemas import LinkCreate, LinkList, LinkReply
-from crowdcode.service.links.store import Link, insert_link, link_at, new_token, own_link
+from crowdcode.service.links.store import Link, insert_link, link_at, new_token, own_link, read_link
 from crowdcode.service.links.tables import links, visits
 from crowdcode.service.links.visits import release_link
 
@@ -41,26 +39,19 @@ def list_links(database: Database, caller: Caller, job_id: str, public_url: str)
 
 def show_link(database: Database, caller: Caller, job_id: str, link_id: str, public_url: str) -> LinkReply:
     with database.read() as db:
-        return _describe(db, [_read_link(db, read_job(db, caller, job_id), link_id)], public_url)[0]
+        return _describe(db, [read_link(db, read_job(db, caller, job_id), link_id)], public_url)[0]
 
 
 def revoke_link(database: Database, caller: Caller, job_id: str, link_id: str, public_url: str) -> LinkReply:
     """Its visitors get no more tasks, but what they have answered is still taken. The job's own link is replaced."""
     with database.write() as db, lock_job(db, caller, job_id) as job:
-        link = _read_link(db, job, link_id)
+        link = read_link(db, job, link_id)
         if link.revoked_at is None:
             db.execute(update(links).where(links.c.number == link.number).values(revoked_at=time.time()))
             release_link(db, job, link)
         if link.token == job.worker_token:
             job.worker_token = new_token()
     return show_link(database, caller, job_id, link_id, public_url)
-
-
-def _read_link(db: Connection, job: Job, link_id: str) -> Link:
-    row = db.execute(select(links).where(links.c.job == job.number, links.c.id == link_id)).mappings().first()
-    if row is None:
-        raise NotFound(f"This job has no link {link_id!r}.")
-    return Link(**row)
 
 
 def _describe(db: Connection, chosen: Sequence[Link], public_url: str) -> list[LinkReply]:

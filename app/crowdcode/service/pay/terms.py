@@ -5,10 +5,11 @@ from decimal import Decimal
 from sqlalchemy import Connection, exists, select
 
 from crowdcode.service.database import Database
-from crowdcode.service.errors import Conflict, NotFound
+from crowdcode.service.errors import Conflict
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import lock_job
 from crowdcode.service.keys.callers import Caller
+from crowdcode.service.links.store import read_link
 from crowdcode.service.links.tables import links, visits
 from crowdcode.service.pay.accounts import PAY_ON_APPROVAL, balances, key_of, post
 from crowdcode.service.pay.money import from_millionths, round_up, to_millionths
@@ -67,11 +68,9 @@ def read_link_rewards(db: Connection, job: Job) -> dict[str, Decimal | None]:
 def set_link_reward(database: Database, caller: Caller, job_id: str, link_id: str, reward: Decimal) -> None:
     """It applies to the link's visits whose approval is in no payout yet."""
     with database.write() as db, lock_job(db, caller, job_id) as job:
-        link = db.scalar(select(links.c.number).where(links.c.job == job.number, links.c.id == link_id))
-        if link is None:
-            raise NotFound(f"This job has no link {link_id!r}.")
+        link = read_link(db, job, link_id)
         row = {"amount": round_up(to_millionths(reward), require_terms(db, job).currency)}
-        insert = insert_into(db, link_rewards).values(job=job.number, link=link, **row)
+        insert = insert_into(db, link_rewards).values(job=job.number, link=link.number, **row)
         db.execute(insert.on_conflict_do_update(index_elements=link_rewards.primary_key, set_=row))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, func, select, true, update
 
-from crowdcode.backends.base import Platform, PlatformError
+from crowdcode.backends.base import BatchPlatform, PlatformError
 from crowdcode.backends.hit_files import TURKLE
 from crowdcode.backends.turkle import Turkle
 from crowdcode.core.errors import InvalidInput
@@ -115,7 +115,7 @@ def change_connection(db: Connection, job: Job, **changes: object) -> None:
 
 
 @contextmanager
-def platform_for(service: Service, job: Job, connection: PlatformConnection) -> Iterator[Platform]:
+def platform_for(service: Service, job: Job, connection: PlatformConnection) -> Iterator[BatchPlatform]:
     with _guard(service, connection).client(timeout=_TIMEOUT_SECONDS) as http:
         yield Turkle(http, connection.url, connection.token, job.id)
 

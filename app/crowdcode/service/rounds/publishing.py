@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
-from crowdcode.backends.base import BatchGone, Platform, PlatformError
+from crowdcode.backends.base import BatchGone, BatchPlatform, PlatformError
 from crowdcode.backends.hit_files import TURKLE
 from crowdcode.service.context import Service
 from crowdcode.service.database import Database
@@ -52,7 +52,7 @@ def tend_rounds(service: Service, job_id: str) -> None:
 @dataclass
 class _Publisher:
     database: Database
-    platform: Platform
+    platform: BatchPlatform
     job_id: str
     public_url: str
 
