@@ -18,6 +18,7 @@ FIRST_BATCH = 20
 _LEAST_ERROR = 0.002  # what a job that has only a budget aims at
 _CAP_FACTOR = 4  # an item is given up after this many times the answers that others need
 _SKIPS_TO_GO_ON = 5
+_ALWAYS_CHECKED_DOUBT = 0.15
 _KNOWN_DOUBT = 0.25
 _MOST_CAP_GROWTH = 8
 _FAIR_TRIAL = 2_000  # answers, before a crowd is found to tell nothing
@@ -37,8 +38,8 @@ class Goal:
 
 @dataclass(frozen=True)
 class Course:
-    waterline: float
-    """The doubt that every item must get below, as far as can be foreseen."""
+    checked_doubt: float
+    """An item with more doubt than this is likely to need another answer, so it may as well test a worker."""
 
     settled_doubt: float
     """An item with no more doubt than this is not offered, even to a worker who can be given nothing else."""
@@ -61,7 +62,11 @@ class Course:
     @classmethod
     def first(cls, goal: Goal, depth: float) -> "Course":
         """Before any fit. `depth` is how many answers a faultless worker would need for an item."""
-        return cls(3 * goal.aim, goal.aim / 2, ceil(_CAP_FACTOR * (depth - log2(max(goal.aim, 1e-6)))))
+        return cls(
+            min(3 * goal.aim, _ALWAYS_CHECKED_DOUBT),
+            goal.aim / 2,
+            ceil(_CAP_FACTOR * (depth - log2(max(goal.aim, 1e-6)))),
+        )
 
     def after_fit(self, goal: Goal, depth: float, answers: Answers, labels: Labels) -> "Course":
         counted = ~labels.gold
@@ -116,9 +121,12 @@ class Course:
         outlook = Outlook.of(doubt[~capped], doubt[capped], pace)
         waterline = max(settled_doubt, outlook.waterline_for_error(goal.aim))
         expected_answers = self.n_answers + ceil(outlook.price(waterline))
+        checked_doubt = min(waterline, _ALWAYS_CHECKED_DOUBT)
         if goal.budget is not None:
-            waterline = max(waterline, outlook.waterline_for_budget(goal.budget - self.n_answers))
-        return replace(self, waterline=waterline, settled_doubt=settled_doubt, expected_answers=expected_answers)
+            checked_doubt = max(checked_doubt, outlook.waterline_for_budget(goal.budget - self.n_answers))
+        return replace(
+            self, checked_doubt=checked_doubt, settled_doubt=settled_doubt, expected_answers=expected_answers
+        )
 
     def _turnover(self, n_answers: int, n_workers: int) -> float:
         new_answers = n_answers - self.n_answers

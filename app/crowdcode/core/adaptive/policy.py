@@ -10,7 +10,7 @@ from crowdcode.core.adaptive.asking import choose_questions
 from crowdcode.core.adaptive.course import Course
 from crowdcode.core.adaptive.history import Counts, History, Lease
 from crowdcode.core.adaptive.questions import Repertoire
-from crowdcode.core.adaptive.ranking import JITTER, TOP_URGENCY, Places, likely_doubt, place_items
+from crowdcode.core.adaptive.ranking import JITTER, TOP_URGENCY, Places, likely_doubt, place_items, unstarted_urgency
 from crowdcode.core.adaptive.screening import Applicant, is_proven
 from crowdcode.core.answers import Answers
 from crowdcode.core.arrays import Bools, Floats
@@ -19,11 +19,11 @@ from crowdcode.core.decoding import CrowdModel, Labels, WorkerBelief
 from crowdcode.core.questions import Asked
 
 # A check is a task about an item whose label is likely. It tests the worker, and the item needs the answer anyway.
-_CHECKS_IF_PROVEN, _CHECKS_IF_NOT = 0.1, 0.6
+_CHECKS_IF_NEW, _CHECKS_IF_WEAK, _CHECKS_IF_PROVEN = 0.6, 0.2, 0.1
 _TELLING_DOUBT = 0.35
-_ALWAYS_CHECKED_DOUBT = 0.15
 _GOLD_IF_NEW, _GOLD_IF_NOT = 0.15, 0.02
 _SECOND_LOOK = 2.5
+_TESTED_FOR = 200  # answers
 _MOST_CANDIDATES = 1_000
 
 
@@ -103,25 +103,27 @@ class Policy:
         return place_items(self.course, answers.n_classes, doubt, counts, gold, spent, self.rng)
 
     def _unstarted_first(self, shelf: Shelf, size: int) -> list[int]:
-        unstarted = likely_doubt(len(self.model.shares)) * JITTER
+        unstarted = unstarted_urgency(len(self.model.shares)) * JITTER
         return shelf.most_urgent(size, unstarted) or shelf.most_urgent(size, TOP_URGENCY)
 
     def _mix(self, shelf: Shelf, worker: Applicant, size: int) -> list[int]:
         """Proven workers get the items that are wide open, and the others mostly checks."""
         # Rounding by lot keeps the shares right in batches of any size.
-        checks_share = _CHECKS_IF_PROVEN if is_proven(self.model, worker) else _CHECKS_IF_NOT
+        unproven_share = _CHECKS_IF_NEW if worker.is_new else _CHECKS_IF_WEAK
+        checks_share = _CHECKS_IF_PROVEN if is_proven(self.model, worker) else unproven_share
         n_checks = int(size * checks_share + self.rng.random())
         n_gold = int(size * (_GOLD_IF_NEW if worker.is_new else _GOLD_IF_NOT) + self.rng.random())
-        least, likely = min(self.course.waterline, _ALWAYS_CHECKED_DOUBT), likely_doubt(len(self.model.shares))
+        least, likely = self.course.checked_doubt, likely_doubt(len(self.model.shares))
         items: list[int] = []
         for most in (min(_TELLING_DOUBT, likely), likely):
-            if len(items) < n_checks:
+            if len(items) < n_checks and least < most:
                 items += shelf.most_urgent_between(n_checks - len(items), least, most)
-            least = most
+            least = max(least, most)
         if not (urgent := shelf.most_urgent(size, TOP_URGENCY)):
             return []
         # Someone who keeps coming back is tested even when no check is wanted, on answers that the items do not need.
-        n_spare = 0 if worker.is_new else int(min(n_checks - len(items), len(urgent) / 2) / 2 + self.rng.random())
+        lacking = 0 if worker.is_new or worker.n_answers > _TESTED_FOR else n_checks - len(items)
+        n_spare = int(min(lacking, len(urgent)) / 2 + self.rng.random())
         tests = (shelf.gold(n_gold) if n_gold else []) + (shelf.settled(n_spare) if n_spare else [])
         return list(dict.fromkeys(tests + items + urgent))[:size]
 

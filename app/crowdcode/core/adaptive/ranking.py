@@ -7,7 +7,8 @@ The queue has three stretches:
 3. items whose label is likely, the most doubtful first.
 
 Seeing an item through to a likely label before starting another is what removes most error per answer, since the
-first answers alone seldom name the class. It also means that there are soon items to test newcomers on.
+first answers alone seldom name the class. It also means that there are soon items to test newcomers on. With few
+classes the very first answer removes most, so there the unstarted items go first.
 """
 
 from typing import NamedTuple
@@ -24,6 +25,7 @@ JITTER = 1.01
 """Urgencies are raised by lot, up to this factor, so that equal items come in random order."""
 
 _OPEN_DOUBT = 0.6
+_FEW_CLASSES = 6
 _LEASE_DISCOUNT = 0.5
 _DISPUTED_DOUBT = 0.05
 
@@ -45,8 +47,12 @@ class Places(NamedTuple):
 
 
 def likely_doubt(n_classes: int) -> float:
-    """The doubt below which an item's label counts as likely: where the unstarted items stand in the queue."""
+    """The doubt below which an item's label counts as likely."""
     return min(_OPEN_DOUBT, 0.7 * (1 - 1 / n_classes))
+
+
+def unstarted_urgency(n_classes: int) -> float:
+    return 1.0 if n_classes <= _FEW_CLASSES else _OPEN_DOUBT
 
 
 def place_items(
@@ -55,7 +61,7 @@ def place_items(
     """Items that are `spent` can gain nothing from more answers, whatever their doubt."""
     likely = likely_doubt(n_classes)
     unanswered = counts.answered == 0
-    urgency = np.where(unanswered, likely, doubt) * rng.uniform(1, JITTER, len(doubt))
+    urgency = np.where(unanswered, unstarted_urgency(n_classes), doubt) * rng.uniform(1, JITTER, len(doubt))
     # An item waits behind the unstarted ones while a task is out, as its next question is better chosen afterwards.
     urgency = np.where(counts.leased > 0, np.minimum(urgency, likely) * _LEASE_DISCOUNT**counts.leased, urgency)
     capped, closed = course.capped(counts), gold | spent

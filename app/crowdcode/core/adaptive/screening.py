@@ -33,7 +33,7 @@ class Applicant:
 
     @property
     def is_new(self) -> bool:
-        return self.n_answers - self.n_missing < FIRST_BATCH
+        return self.n_answers < FIRST_BATCH
 
 
 def fitted_belief(model: CrowdModel, worker: int) -> WorkerBelief:
