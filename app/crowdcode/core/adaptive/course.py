@@ -10,7 +10,7 @@ from crowdcode.core.adaptive.history import Counts
 from crowdcode.core.adaptive.outlook import Outlook, log_odds
 from crowdcode.core.answers import Answers
 from crowdcode.core.arrays import Bools, Floats
-from crowdcode.core.decoding import Labels
+from crowdcode.core.decoding import CrowdModel, Fit
 
 FIRST_BATCH = 20
 """A worker is a newcomer for so many answers."""
@@ -68,12 +68,12 @@ class Course:
             ceil(_CAP_FACTOR * (depth - log2(max(goal.aim, 1e-6)))),
         )
 
-    def after_fit(self, goal: Goal, depth: float, answers: Answers, labels: Labels) -> "Course":
-        counted = ~labels.gold
+    def after_fit(self, goal: Goal, depth: float, answers: Answers, fit: Fit) -> "Course":
+        counted = ~fit.labels.gold
         counts = Counts(*(count[counted] for count in Counts.of(answers)))
-        doubt, answered = 1 - labels.confidence[counted], counts.answered > 0
+        doubt, answered = 1 - fit.labels.confidence[counted], counts.answered > 0
         n_answers, n_given = len(answers.item), int(counts.answered.sum())
-        gained = float((log_odds(doubt) - log_odds(_first_doubt(answers)[counted]))[answered].sum())
+        gained = float((log_odds(doubt) - log_odds(_first_doubt(answers, fit.model)[counted]))[answered].sum())
         # What an item needs, at the pace at which answers have raised the log-odds of labels so far.
         usual_answers = log(answers.n_classes / goal.aim) * n_given / gained if gained > 0 else None
         first = Course.first(goal, depth)
@@ -142,8 +142,9 @@ def _missing_share(counts: Counts) -> float:
     return float(np.mean(counts.missing[tasks > 0] / tasks[tasks > 0]))
 
 
-def _first_doubt(answers: Answers) -> Floats:
+def _first_doubt(answers: Answers, model: CrowdModel) -> Floats:
     """Of each item before any answer."""
-    doubt = np.full(answers.n_items, 1 - (1 / answers.n_classes if answers.shares is None else answers.shares.max()))
-    doubt[list(answers.priors)] = [1 - prior.max() for prior in answers.priors.values()]
+    doubt = np.full(answers.n_items, 1 - model.shares.max())
+    distrusted = (1 - model.trust) * model.shares
+    doubt[list(answers.priors)] = [1 - (model.trust * prior + distrusted).max() for prior in answers.priors.values()]
     return doubt

@@ -113,9 +113,10 @@ class Policy:
         checks_share = _CHECKS_IF_PROVEN if is_proven(self.model, worker) else unproven_share
         n_checks = int(size * checks_share + self.rng.random())
         n_gold = int(size * (_GOLD_IF_NEW if worker.is_new else _GOLD_IF_NOT) + self.rng.random())
-        least, likely = self.course.checked_doubt, likely_doubt(len(self.model.shares))
+        least, n_classes = self.course.checked_doubt, len(self.model.shares)
         items: list[int] = []
-        for most in (min(_TELLING_DOUBT, likely), likely):
+        # Failing likely labels, any started item will do: it will be a better test for the next worker.
+        for most in (_TELLING_DOUBT, likely_doubt(n_classes), unstarted_urgency(n_classes)):
             if len(items) < n_checks and least < most:
                 items += shelf.most_urgent_between(n_checks - len(items), least, most)
             least = max(least, most)

@@ -11,7 +11,7 @@ from crowdcode.core.questions import MAX_LISTED_CLASSES
 
 _FEWEST_ANSWERS = 10
 _SURELY_GUESSING = 0.9
-_PROVEN, _WEAK, _USELESS = 0.9, 0.7, 0.1  # relative worths
+_PROVEN, _WEAK, _USELESS = 0.9, 0.7, 0.2  # relative worths
 _BRISK_TURNOVER = 0.1
 _LARGEST_TEAM = 24
 _NOBODY = 2**31 - 1

@@ -14,7 +14,7 @@ from crowdcode.core.adaptive.refitting import steady_fit
 from crowdcode.core.adaptive.screening import Applicant, is_dismissed
 from crowdcode.core.arrays import Floats
 from crowdcode.core.crowd import DEFAULT_RELIABILITY
-from crowdcode.core.decoding import CrowdModel
+from crowdcode.core.decoding import CrowdModel, Fit
 from crowdcode.core.questions import Asked, Scheme
 from crowdcode.core.simulation.store import Store, WorkerShelf
 
@@ -117,13 +117,9 @@ class SimulatedJob:
     def refit(self) -> None:
         history = self.store.history()
         answers, model = history.answers, self.policy.model
-        if self.store.n_answers:
-            fitted = steady_fit(answers, model)
-            model, self.labels = fitted.model, fitted.labels
-        else:
-            self.labels = model.label(answers)
-        course = self.policy.course.after_fit(self.goal, self.policy.repertoire.depth, answers, self.labels)
-        self.policy = replace(self.policy, model=model, course=course)
+        fitted = steady_fit(answers, model) if self.store.n_answers else Fit(model.label(answers), model)
+        course = self.policy.course.after_fit(self.goal, self.policy.repertoire.depth, answers, fitted)
+        self.policy, self.labels = replace(self.policy, model=fitted.model, course=course), fitted.labels
         self.store.beliefs.clear()
         self.places = self.policy.place_labelled(answers, self.labels, history.leases)
         self._save(slice(None), self.places)

@@ -94,7 +94,7 @@ class Adaptive:
 
     def study_fit(self, db: Connection, seen: Job, answers: Answers, fit: Fit) -> Study:
         then = Ledger.of(seen)
-        course = then.course.after_fit(goal_of(seen), repertoire_for(seen).depth, answers, fit.labels)
+        course = then.course.after_fit(goal_of(seen), repertoire_for(seen).depth, answers, fit)
         places = policy_with(seen, fit.model, course).place_labelled(answers, fit.labels)
         balance = places.balance()
         fitted_answers = np.bincount(answers.worker, minlength=seen.n_workers)
