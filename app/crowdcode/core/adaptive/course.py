@@ -21,7 +21,7 @@ _SKIPS_TO_GO_ON = 5
 _ALWAYS_CHECKED_DOUBT = 0.15
 _KNOWN_DOUBT = 0.25
 _MOST_CAP_GROWTH = 8
-_FAIR_TRIAL = 2_000  # answers, before a crowd is found to tell nothing
+_FAIR_TRIAL, _FAIR_TRIAL_PER_ITEM = 2_000, 40  # answers, before a crowd is found to tell nothing
 _TURNOVER_MEMORY = 500  # answers
 
 
@@ -86,14 +86,18 @@ class Course:
             n_answers=n_answers,
             n_workers=answers.n_workers,
         )
-        had_fair_trial = (n_given or n_answers) >= _FAIR_TRIAL and answers.n_workers >= first.max_answers
+        fair_trial = min(_FAIR_TRIAL, _FAIR_TRIAL_PER_ITEM * len(doubt))
+        had_fair_trial = (n_given or n_answers) >= fair_trial and answers.n_workers >= first.max_answers
         n_known = np.count_nonzero(doubt[answered] < _KNOWN_DOUBT)
         hopeless = had_fair_trial and (usual_answers or inf) > highest_cap and n_known <= answered.sum() / 5
-        if hopeless or not Balance.of(doubt, course.started(counts)).answers_wanted(goal.target_error):
+        if hopeless or not Balance.of(np.where(answered, doubt, 1), course.started(counts)).answers_wanted(
+            goal.target_error
+        ):
             return replace(course, is_over=True, expected_answers=n_answers)
         if gained <= 0 or not n_known:
             return course
-        return course._looking_ahead(goal, doubt, course.capped(counts), pace=gained / n_answers)
+        capped = course.capped(counts)
+        return course._looking_ahead(goal, np.where(capped & ~answered, 1, doubt), capped, pace=gained / n_answers)
 
     @property
     def refit_after(self) -> float | None:

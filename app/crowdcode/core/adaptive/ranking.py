@@ -70,4 +70,5 @@ def place_items(
     has_room = (counts.leased < 1 - np.log2(np.maximum(1 - doubt, 1e-9))) & (urgency > course.settled_doubt)
     wanted = is_open & ((counts.leased == 0) | has_room)
     unresolved = ((capped & (doubt > _DISPUTED_DOUBT)) | unanswered) & ~is_open & ~closed
+    doubt = np.where(unanswered, 1, doubt)  # its label is empty
     return Places(doubt, np.where(wanted, -urgency, np.nan), is_open, unresolved, course.started(counts), gold)
