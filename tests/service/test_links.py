@@ -139,3 +139,15 @@ def test_visits_come_in_pages(api):
     second = api.get(f"/v1/jobs/{job['id']}/visits", limit=2, cursor=first["next_cursor"])
     assert [visit["platform_worker"] for visit in first["visits"] + second["visits"]] == list("abc")
     assert second["next_cursor"] is None
+
+
+@on_sqlite
+def test_a_slip_in_a_links_settings_is_explained_in_words(api):
+    job = api.create_job()
+    for fields, reason in [
+        ({"platform": "custom", "exit_url": "example.com"}, "must start with http"),
+        ({"platform": "prolific", "completion_code": "a b"}, "letters, digits"),
+        ({"platform": "mturk", "submit_to": ["example.com"]}, "a site such as"),
+        ({"platform": "invitation", "name": " "}, "needs the worker's name"),
+    ]:
+        assert reason in create_link(api, job, expect=422, **fields)["detail"]

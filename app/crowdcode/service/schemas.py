@@ -8,14 +8,21 @@ from pydantic import BaseModel, ConfigDict, StringConstraints
 from crowdcode.core.errors import InvalidInput
 
 _MOST_FAULTS = 10
+_PATTERNS_IN_WORDS: dict[str, str] = {}
+
+
+def explained(pattern: str, reason: str) -> str:
+    """The pattern. Text that does not match it is refused for this reason, and not with a regular expression."""
+    _PATTERNS_IN_WORDS[pattern] = reason
+    return pattern
+
 
 # PostgreSQL cannot store NUL in text, so neither database is given any.
-_NO_NUL = r"^[^\x00]*$"
-_URL = r"^((?i:https?)://|/media/)[^\x00-\x1f]+$"
-_PATTERNS_IN_WORDS = {
-    _NO_NUL: "must not contain the NUL character",
-    _URL: "must start with http:// or https://, or be the /media/ path of an upload",
-}
+_NO_NUL = explained(r"^[^\x00]*$", "must not contain the NUL character")
+_URL = explained(
+    r"^((?i:https?)://|/media/)[^\x00-\x1f]+$",
+    "must start with http:// or https://, or be the /media/ path of an upload",
+)
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=500, pattern=_NO_NUL)]
 Sentence = Annotated[str, StringConstraints(min_length=1, max_length=5_000, pattern=_NO_NUL)]

@@ -5,17 +5,22 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, model_vali
 
 from crowdcode.backends.external import Platform
 from crowdcode.service.paging import Page
-from crowdcode.service.schemas import Body, Name
+from crowdcode.service.schemas import Body, Name, explained
 
 LinkPlatform = Literal["any", "invitation", "mturk", "prolific", "connect", "custom"]
 
-Code = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_-]{1,100}$")]
-ParameterName = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.-]{1,100}$")]
-ExitUrl = Annotated[str, StringConstraints(max_length=2_000, pattern=r"^https?://[A-Za-z0-9][^\x00-\x20]*$")]
+_CODE = explained(r"^[A-Za-z0-9_-]{1,100}$", "must be 1 to 100 letters, digits, hyphens or underscores")
+_PARAMETER = explained(r"^[A-Za-z0-9_.-]{1,100}$", "must be 1 to 100 letters, digits, hyphens, underscores or dots")
+_EXIT_URL = explained(r"^https?://[A-Za-z0-9][^\x00-\x20]*$", "must start with http:// or https://, and have no spaces")
 # It goes into a Content-Security-Policy header, so it is kept to plain characters.
-SubmitSite = Annotated[
-    str, StringConstraints(max_length=500, pattern=r"^https?://[A-Za-z0-9.-]+(:[0-9]{1,5})?(/[A-Za-z0-9_./-]*)?$")
-]
+_SITE = explained(
+    r"^https?://[A-Za-z0-9.-]+(:[0-9]{1,5})?(/[A-Za-z0-9_./-]*)?$", "must be a site such as https://example.com"
+)
+
+Code = Annotated[str, StringConstraints(pattern=_CODE)]
+ParameterName = Annotated[str, StringConstraints(pattern=_PARAMETER)]
+ExitUrl = Annotated[str, StringConstraints(max_length=2_000, pattern=_EXIT_URL)]
+SubmitSite = Annotated[str, StringConstraints(max_length=500, pattern=_SITE)]
 
 _SENT_BACK_BY_LINK = ("prolific", "connect", "custom")
 _APPLIES_TO = {
@@ -56,7 +61,7 @@ class LinkCreate(Body):
 
     @model_validator(mode="after")
     def _fits_its_platform(self) -> Self:
-        if self.platform == "invitation" and self.name is None:
+        if self.platform == "invitation" and not (self.name or "").strip():
             raise ValueError("an invitation needs the worker's name")
         if self.platform == "connect" and not (self.exit_url or self.completion_code):
             raise ValueError("give the exit_url or the completion_code of your Connect project")

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from crowdcode.core.rewards import PairScheme
 from crowdcode.service.paging import Page
 from crowdcode.service.pay.money import Amount, round_up
-from crowdcode.service.schemas import Body, Name
+from crowdcode.service.schemas import Body, Name, explained
 
 Number = Annotated[int, Path(ge=1, lt=2**31)]
 PayoutFormat = Literal["csv", "prolific-approvals", "prolific-bonuses"]
@@ -19,7 +19,7 @@ class Terms(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"price": "0.02", "currency": "USD"}]})
 
     price: Amount = Field(description='For each answer, a "can\'t tell" too.')
-    currency: str = Field("USD", pattern="^[A-Z]{3}$")
+    currency: str = Field("USD", pattern=explained("^[A-Z]{3}$", "must be three capitals, such as USD"))
     fee: Decimal = Field(Decimal(0), ge=0, le=10, decimal_places=4, description="The platform's, as a share of pay.")
     scheme: Literal["flat"] | PairScheme = "flat"
     bonus: Amount = Field(Decimal("0.00"), description="What a faultless pair earns on top, for each yes or no.")

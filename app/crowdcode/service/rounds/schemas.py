@@ -4,9 +4,11 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from crowdcode.service.paging import Page
-from crowdcode.service.schemas import Body
+from crowdcode.service.schemas import Body, explained
 
 MAX_TASKS_PER_ROUND = 20_000
+_HOME_PAGE = explained(r"^[^\x00-\x20?#]+$", "must be the address of Turkle's home page, with no spaces, ? or #")
+_TOKEN = explained(r"^[!-~]{1,500}$", "must be the token alone, with no spaces")
 
 RoundState = Literal["preparing", "open", "closing", "closed"]
 
@@ -65,8 +67,8 @@ class Collected(BaseModel):
 class TurkleSettings(Body):
     model_config = ConfigDict(json_schema_extra={"examples": [{"url": "https://turkle.example.com", "token": "0a1b"}]})
 
-    url: str = Field(max_length=2_000, pattern=r"^[^\x00-\x20?#]+$", description="Of its home page.")
-    token: str = Field(pattern=r"^[!-~]{1,500}$", repr=False, description="A staff user's. It is never shown again.")
+    url: str = Field(max_length=2_000, pattern=_HOME_PAGE, description="Of its home page.")
+    token: str = Field(pattern=_TOKEN, repr=False, description="A staff user's. It is never shown again.")
     poll_seconds: float = Field(5, ge=0.1, le=3_600)
 
 
