@@ -72,5 +72,7 @@ def test_the_next_page_of_visits_can_be_reached_from_a_refused_form(api, admin, 
 
 def test_an_unknown_id_is_named_above_the_items_and_never_told_as_an_audited_one(admin, finished_job):
     here = f"/jobs/{finished_job['id']}"
-    assert re.search("no item 'my_dog'.*item-7", words(admin.get(f"{here}/item", id="my_dog", expect=404)))
+    page = admin.get(f"{here}/item", id="my_dog", expect=404)
+    assert re.search("no item 'my_dog'.*item-7", words(page))
+    assert f'href="{here}/items?which=tied' in page.text
     admin.get(f"{here}/audit", last="my_dog", expect=404)
