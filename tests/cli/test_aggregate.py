@@ -31,6 +31,16 @@ def test_gold_and_a_taxonomy(crowdcode, tmp_path):
     assert "Classes: 'None', 'NA', '0', 'unseen'" in outcome.err
 
 
+def test_gold_that_the_whole_crowd_gets_wrong_raises_the_estimate(crowdcode, tmp_path):
+    gold = {item: (item + 1) % 4 for item in range(20)}
+    rows = [f"{item},{worker},{item % 4},{gold.get(item, '')}\n" for item in range(100) for worker in "abcde"]
+    (tmp_path / "answers.csv").write_text("task,worker,label,gold\n" + "".join(rows))
+
+    outcome = crowdcode("aggregate", tmp_path / "answers.csv")
+
+    assert "mislabel 20 of 20 gold items.\nEstimated error: 83." in outcome.err
+
+
 def test_a_failure_leaves_the_files_as_they_were(crowdcode, tmp_path):
     answers, labels = tmp_path / "answers.csv", tmp_path / "labels.csv"
     answers.write_text("task,worker,label\nt,w,a\n")

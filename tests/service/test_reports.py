@@ -1,10 +1,11 @@
 import pytest
 
-from tests.support.api import DOGS
+from tests.support.api import DOGS, numbered_items
 from tests.support.marks import on_sqlite
 from tests.support.quality import (
     direct_labels,
     export,
+    import_file,
     job_from_file,
     labels,
     long_table,
@@ -97,3 +98,32 @@ def test_workers_who_copy_one_source_are_shown_as_a_group(api):
         *(f"copier-{n}" for n in range(3)),
     }
     assert api.get(path(job, "report"))["groups"] == 1
+
+
+@on_sqlite
+@pytest.mark.parametrize(("n_misleading", "is_met"), [(0, True), (8, False), (20, False)])
+def test_gold_that_the_whole_crowd_gets_wrong_raises_the_estimate(api, n_misleading, is_met):
+    items = numbered_items(100)
+    for number, item in enumerate(items[:20]):
+        item["gold"] = DOGS[(number + (number < n_misleading)) % 4]
+    job = api.create_job(items, target_error=0.05, budget=0)
+    import_file(api, job, long_table(direct_labels(100, dict.fromkeys("abcde", 0.8))))
+
+    shown, report = api.show(job), api.get(path(job, "report"))
+
+    assert (report["gold_answered"], shown["target_met"]) == (20, is_met)
+    assert report["gold_missed"] == pytest.approx(n_misleading, abs=2)
+    assert shown["estimated_error"] > n_misleading / 20 / 3
+
+
+@on_sqlite
+def test_new_items_count_as_wrong_until_they_have_labels(api):
+    job = api.create_job(20, target_error=0.1)
+    import_file(api, job, long_table(direct_labels(20, dict.fromkeys("abcde", 1))))
+    assert api.show(job)["target_met"]
+
+    api.post(path(job, "items"), {"items": numbered_items(5, start=20)})
+
+    shown = api.show(job)
+    assert (shown["estimated_error"], shown["target_met"]) == (pytest.approx(0.2, abs=0.01), False)
+    api.change(job, target_error=1e-320, expect=422)

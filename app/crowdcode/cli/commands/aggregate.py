@@ -38,7 +38,8 @@ def aggregate(
     control: answer_options.Control = None,
 ) -> None:
     """Turn a file of answers into labels. Needs no server."""
-    from crowdcode.core.decoding import decode
+    from crowdcode.core.decoding import decode, fit
+    from crowdcode.core.reports.gold import check_gold
     from crowdcode.formats.answers import ReadOptions, read_answers
     from crowdcode.formats.answers.options import parse_controls
     from crowdcode.formats.labels import read_label_file, write_labels
@@ -58,15 +59,18 @@ def aggregate(
     )
     with open_file(file) as stream:
         answers = read_answers(stream, str(file), options)
-    labels = decode(answers.answers, decoder)
+    fitted = fit(answers.answers) if decoder == "iterative" else None
+    labels = fitted.labels if fitted else decode(answers.answers, decoder)
     rows = list(answers.label_rows(labels))
     write_output(output, map(str.encode, write_labels(rows)))
 
     statuses = ", ".join(f"{count:,} {status}" for status, count in Counter(row.status for row in rows).most_common())
-    summary = [
-        *_account(answers),
-        f"Items: {statuses}.",
-        f"Estimated error: {answers.estimated_error(labels):.1%}, by the {decoder} decoder.",
+    summary, error = [*_account(answers), f"Items: {statuses}."], answers.estimated_error(labels)
+    if fitted and (checked := check_gold(answers.answers, fitted.model)).items:
+        summary.append(f"The answers alone would mislabel {checked.wrong:,} of {checked.items:,} gold items.")
+        error = max(error, checked.least_error)
+    summary += [
+        f"Estimated error: {error:.1%}, by the {decoder} decoder.",
         "Only gold or an audit can show the mistakes that all workers share.",
     ]
     typer.echo("\n".join(summary), err=output is None or not output.is_file())

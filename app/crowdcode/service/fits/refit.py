@@ -10,6 +10,7 @@ from sqlalchemy import insert
 from crowdcode.core.adaptive.refitting import steady_fit
 from crowdcode.core.audit import judge
 from crowdcode.core.decoding import Labels
+from crowdcode.core.reports.gold import check_gold
 from crowdcode.service.answers.loading import load_answers
 from crowdcode.service.audits.store import scored_sample
 from crowdcode.service.audits.verdict import calibration_of
@@ -49,7 +50,9 @@ def _refit(database: Database, job_id: str) -> None:
     seen.audit = verdict._asdict() if verdict else None
     labels = _settle(calibration_of(seen).apply(fit.labels), overrides)
     fit = replace(fit, labels=labels)
-    report = compile_report(answers, fit, by_manager, pace)
+    gold = check_gold(answers, fit.model)
+    error = labels.estimated_error if verdict or labels.gold.all() else max(labels.estimated_error, gold.least_error)
+    report = compile_report(answers, fit, gold, by_manager, pace)
     strategy = strategy_of(seen)
     with database.read() as db:
         settled = replace(answers, gold={**answers.gold, **overrides})
@@ -61,7 +64,7 @@ def _refit(database: Database, job_id: str) -> None:
         store_report(db, job, report)
         if verdict and verdict.scored != (job.audit or {}).get("scored"):
             add_event(db, job, "job.audited")
-        job.audit, job.estimated_error = seen.audit, labels.estimated_error
+        job.audit, job.estimated_error = seen.audit, error
         study.adopt(db, job)
     for items in batched(study.review, _REVIEWED_PER_LOCK):
         with database.write() as db, lock_job(db, ADMIN, job_id) as job:
@@ -72,7 +75,7 @@ def _refit(database: Database, job_id: str) -> None:
         job.fitted_revision, job.fitted_answers, job.refit_at = seen.revision, seen.n_answers, None
         strategy.conclude_fit(db, job)
         point = {"answers": seen.n_answers, "spent": seen.spent, "fitted_at": time.time()}
-        errors = {"estimated_error": labels.estimated_error, "audited_error": verdict and verdict.error}
+        errors = {"estimated_error": error, "audited_error": verdict and verdict.error}
         db.execute(insert(fit_history).values(job=job.number, revision=seen.revision, **point, **errors))
 
 

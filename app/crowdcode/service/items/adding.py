@@ -50,6 +50,8 @@ def insert_items(db: Connection, job: Job, rows: Iterable[ItemRow]) -> int:
         )
         job.n_items = numbers.stop
         insert_states(db, job, strategy_of(job).admit(db, job, numbers))
+        if job.estimated_error is not None:  # until the next refit, which would also count the unlabelled as wrong
+            job.estimated_error += (1 - job.estimated_error) * sum(row["gold"] is None for row in batch) / job.n_items
         job.revision += 1
         job.supply += 1
     return job.n_items - first

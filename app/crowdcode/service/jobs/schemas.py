@@ -11,7 +11,7 @@ from crowdcode.service.plans.schemas import DEFAULT_TARGET_ERROR, Columns, Crowd
 from crowdcode.service.schemas import Body, LongText, Name
 from crowdcode.service.scheme import QuestionBody, SchemeBody
 
-TargetError = Annotated[float, Field(gt=0, lt=1, description="The share of labels that may be wrong.")]
+TargetError = Annotated[float, Field(ge=1e-6, lt=1, description="The share of labels that may be wrong.")]
 AnswersPerItem = Annotated[int, Field(ge=1, le=MAX_ANSWERS_PER_ITEM)]
 AnswerCount = Annotated[int, Field(ge=0, le=10**12)]
 

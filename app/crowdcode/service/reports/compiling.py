@@ -6,6 +6,7 @@ from sqlalchemy import Connection, case, func, select
 from crowdcode.core.answers import Answers
 from crowdcode.core.decoding import ALONE, NO_LABEL, Fit
 from crowdcode.core.reports.evidence import Evidence
+from crowdcode.core.reports.gold import GoldCheck
 from crowdcode.core.reports.items import confused_pairs, doubtful_items
 from crowdcode.core.reports.questions import QuestionScores, doubtful_cells, score_questions
 from crowdcode.core.reports.workers import WorkerScores, overall_accuracy, reliability_shapes, score_workers
@@ -29,7 +30,9 @@ def worker_pace(db: Connection, job: Job) -> WorkerPace:
     return WorkerPace(seconds)
 
 
-def compile_report(answers: Answers, fit: Fit, by_manager: dict[int, int], pace: WorkerPace) -> dict[str, bytes]:
+def compile_report(
+    answers: Answers, fit: Fit, gold: GoldCheck, by_manager: dict[int, int], pace: WorkerPace
+) -> dict[str, bytes]:
     """Ready for `store_report`. The classes are counted as the results give them, with the manager's own labels."""
     labels, classes = fit.labels, answers.classes
     evidence = Evidence.of(answers, fit.model)
@@ -48,6 +51,8 @@ def compile_report(answers: Answers, fit: Fit, by_manager: dict[int, int], pace:
             ConfusedPair(classes=(classes[one], classes[other]), items=count)
             for one, other, count in confused_pairs(answers, fit.model, labels, _CONFUSED_PAIRS)
         ],
+        gold_answered=gold.items,
+        gold_missed=gold.wrong,
         groups=len(np.unique(workers.group[workers.group != ALONE])),
         crowd=_crowd(answers, evidence, workers) if is_measured else None,
     )

@@ -31,6 +31,8 @@ class JobReport(BaseModel):
     class_counts: list[ClassCount] = Field(description="In the order of the job's classes.")
     unlabelled: int
     confused_pairs: list[ConfusedPair] = Field(description="The worst first.")
+    gold_answered: int = Field(0, description="Gold items that the crowd has answered.")
+    gold_missed: int = Field(0, description="Those that its answers alone would label wrongly.")
     groups: int = Field(description="Groups of workers who seem to copy one source.")
     crowd: CrowdBody | None = Field(description="As measured. Pass it to POST /v1/plans to price a larger job.")
 
