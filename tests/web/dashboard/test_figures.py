@@ -33,8 +33,8 @@ def test_an_item_that_nobody_could_tell_is_sent_for_review_with_no_made_up_odds(
     api.work(job, lambda task: None if task["item"]["id"] == "item-0" else truthfully(task))
     api.get(f"/v1/jobs/{job['id']}/report")
     here = f"/jobs/{job['id']}"
-    assert f'href="{here}/review/unresolved"' in admin.get(here).text
-    for page in (admin.get(f"{here}/review/unresolved"), admin.get(f"{here}/item", id="item-0")):
+    for path in ("/review/unresolved", "/review/doubtful", "/item?id=item-0"):
+        page = admin.get(here + path)
         assert re.search("item-0.*obody has said yes or no", words(page))
         assert not re.search(r'<progress[^>]*"Saluki"', page.text.partition("How the answers led here")[0])
 
