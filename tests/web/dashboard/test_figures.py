@@ -76,3 +76,16 @@ def test_an_unknown_id_is_named_above_the_items_and_never_told_as_an_audited_one
     assert re.search("no item 'my_dog'.*item-7", words(page))
     assert f'href="{here}/items?which=tied' in page.text
     admin.get(f"{here}/audit", last="my_dog", expect=404)
+
+
+def test_a_label_that_the_audit_discredits_is_not_drawn_below_its_rivals(api, admin):
+    job = api.create_job(40)
+    api.work(job)
+    here = f"/jobs/{job['id']}"
+    sample = [item["id"] for item in api.post(f"/v1{here}/audit", {"size": 39})["pending"]]
+    labels = [{"item": item, "label": true_class(item, DOGS[::-1])} for item in sample]
+    api.post(f"/v1{here}/audit/labels", {"labels": labels})
+    [left] = {f"item-{number}" for number in range(40)}.difference(sample)
+    for page in (admin.get(f"{here}/item", id=left), admin.get(f"{here}/review/doubtful")):
+        assert f"{true_class(left)} fits the answers best, but your audit" in words(page)
+        assert "<progress" not in page.text.partition("How the answers led here")[0]
