@@ -28,6 +28,9 @@ _EXPERT = 0.8
 _PROOF, _PROOF_OF_ERROR = 15.0, 6.0
 """Gains in log-likelihood: that the members copy, and that their source is not simply the truth."""
 
+_SIGN_OF_ERROR = 2.0
+"""Enough for members who never disagree: a fit that they have captured hides most of their source's errors."""
+
 _MOST_GROUPS = 8
 _MOST_ROUNDS = 6
 _POWER_STEPS = 5
@@ -83,7 +86,7 @@ class Search:
                 return None
             trial = self._try(members, taken, fidelity)
             # Workers who are always wrong agree without a source, so one that knows nothing does not count.
-            if trial.fallible < _PROOF_OF_ERROR / 2 or trial.gain < 0 or not trial.skill:
+            if trial.fallible < _SIGN_OF_ERROR or trial.gain < 0 or not trial.skill:
                 return None
             share = min(members.sum() / np.count_nonzero(self._n_answers), 0.5)
             fidelity = float(np.clip((1 + trial.fidelity) / 2, _LEAST_FIDELITY, _MOST_FIDELITY))
@@ -94,7 +97,8 @@ class Search:
             members = likelier
         # Of many workers, some agree by luck: the gain must pay for naming them.
         naming = self._sampled * members.sum() * (1 - np.log(share))
-        is_proven = trial.fallible > _PROOF_OF_ERROR and min(trial.gain - naming, log_odds[members].sum() / 2) > _PROOF
+        errs = trial.fallible > _PROOF_OF_ERROR or trial.fidelity == _FIDELITIES[-1]
+        is_proven = errs and min(trial.gain - naming, log_odds[members].sum() / 2) > _PROOF
         own_mistakes = min((1 - trial.skill) / _SHARED_PER_OWN_MISTAKE, _MOST_OWN_MISTAKES)
         return trial if is_proven and 1 - trial.fidelity <= own_mistakes else None
 
