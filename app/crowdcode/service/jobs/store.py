@@ -1,8 +1,6 @@
 """Reads jobs, and locks them for change."""
 
-import threading
 import time
-from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -10,15 +8,14 @@ from sqlalchemy import Connection, RowMapping, bindparam, insert, select, update
 
 from crowdcode.service.errors import NotFound
 from crowdcode.service.fits.schedule import schedule_refit
+from crowdcode.service.job_cache import JobCache
 from crowdcode.service.jobs.definition import Definition
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.tables import job_definitions, job_events, jobs
 from crowdcode.service.keys.callers import Caller
 from crowdcode.service.strategies import strategy_of
 
-_CACHED_DEFINITIONS = 256
-_definitions: OrderedDict[tuple[str, int], Definition] = OrderedDict()
-_definitions_lock = threading.Lock()
+_definitions = JobCache[Definition](256)
 
 _BY_ID = select(jobs).where(jobs.c.id == bindparam("id"))
 _LOCK_BY_ID = _BY_ID.with_for_update(key_share=True)
@@ -68,7 +65,8 @@ def add_event(db: Connection, job: Job, event_type: str) -> None:
 
 
 def job_from(db: Connection, row: RowMapping) -> Job:
-    return Job(**row, definition=_definition(db, row))
+    definition = _definitions.get(row["id"], row["definition_version"], lambda: _read_definition(db, row["number"]))
+    return Job(**row, definition=definition)
 
 
 def _visible(row: RowMapping | None, caller: Caller, job_id: str) -> RowMapping:
@@ -78,14 +76,6 @@ def _visible(row: RowMapping | None, caller: Caller, job_id: str) -> RowMapping:
     return row
 
 
-def _definition(db: Connection, row: RowMapping) -> Definition:
-    key = (row["id"], row["definition_version"])
-    if definition := _definitions.get(key):
-        return definition
-    stored = db.execute(select(job_definitions.c.definition).where(job_definitions.c.job == row["number"]))
-    definition = Definition.model_validate_json(stored.scalar_one())
-    with _definitions_lock:
-        _definitions[key] = definition
-        if len(_definitions) > _CACHED_DEFINITIONS:
-            _definitions.popitem(last=False)
-    return definition
+def _read_definition(db: Connection, job_number: int) -> Definition:
+    stored = db.execute(select(job_definitions.c.definition).where(job_definitions.c.job == job_number))
+    return Definition.model_validate_json(stored.scalar_one())
