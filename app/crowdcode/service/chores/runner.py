@@ -1,4 +1,4 @@
-"""Runs chores. A claim in the database gives each piece of work to one process, until that stops renewing it."""
+"""Runs chores: a thread for each looks for what is due, claims it, and keeps the claim while the work goes on."""
 
 import logging
 import threading
@@ -8,18 +8,18 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from typing import Self
 
-from sqlalchemy import ColumnElement, Connection, delete, select, update
+from sqlalchemy import Connection
 from sqlalchemy.exc import SQLAlchemyError
 
-from crowdcode.service.chores.tables import claims
+from crowdcode.service.chores.store import Claimant
 from crowdcode.service.context import Service
 from crowdcode.service.ids import new_id
-from crowdcode.service.sql import insert_into
 
 log = logging.getLogger(__name__)
 
-CLAIM_SECONDS = 6.0
-RETRY_SECONDS = 5.0
+RENEW_SECONDS = 2.0
+"""A third of a claim's life, so that one missed renewal does not lose it."""
+
 _AT_ONCE = 4
 _STOP_SECONDS = 5.0
 
@@ -36,10 +36,12 @@ class Chore:
 
 class Runner:
     def __init__(self, service: Service, chores: Sequence[Chore]) -> None:
-        self._service = service
-        self._holder = new_id("process")
         self._stopping = threading.Event()
-        self._threads = [threading.Thread(target=self._watch, args=[chore], daemon=True) for chore in chores]
+        holder = new_id("process")
+        self._threads = [
+            threading.Thread(target=_Watcher(service, chore, holder).watch, args=[self._stopping], daemon=True)
+            for chore in chores
+        ]
 
     def __enter__(self) -> Self:
         for thread in self._threads:
@@ -51,62 +53,72 @@ class Runner:
         for thread in self._threads:
             thread.join()
 
-    def _watch(self, chore: Chore) -> None:
-        executor = ThreadPoolExecutor(_AT_ONCE, chore.name)
-        running: dict[str, Future[None]] = {}
+
+class _Watcher:
+    def __init__(self, service: Service, chore: Chore, holder: str) -> None:
+        self._service = service
+        self._database = service.database
+        self._chore = chore
+        self._claimant = Claimant(chore.name, holder)
+        self._executor = ThreadPoolExecutor(_AT_ONCE, chore.name)
+        self._running: dict[str, Future[None]] = {}
+
+    def watch(self, stopping: threading.Event) -> None:
         renewed_at = time.monotonic()
-        while not self._stopping.wait(min(chore.poll_seconds, CLAIM_SECONDS / 3)):
-            running = {subject: future for subject, future in running.items() if not future.done()}
+        while not stopping.wait(min(self._chore.poll_seconds, RENEW_SECONDS)):
+            self._running = {subject: future for subject, future in self._running.items() if not future.done()}
             try:
-                if running and time.monotonic() - renewed_at > CLAIM_SECONDS / 3:
-                    self._renew(chore, list(running))
+                if time.monotonic() - renewed_at > RENEW_SECONDS:
+                    self._renew_claims()
+                    self._forget_needless_claims()
                     renewed_at = time.monotonic()
-                for subject in self._unclaimed(chore):
-                    if len(running) < _AT_ONCE and subject not in running and self._claim(chore, subject):
-                        running[subject] = executor.submit(self._run, chore, subject)
+                self._start_what_is_due()
             except SQLAlchemyError as error:
-                log.warning("%s waits for the database: %s", chore.name, type(error).__name__)
-                self._stopping.wait(1)
+                log.warning("%s waits for the database: %s", self._chore.name, type(error).__name__)
+                stopping.wait(1)
             except Exception:
-                log.exception("%s could not look for work", chore.name)
-                self._stopping.wait(RETRY_SECONDS)
-        wait(running.values(), _STOP_SECONDS)
-        executor.shutdown(wait=False)
+                log.exception("%s could not look for work", self._chore.name)
+                stopping.wait(RENEW_SECONDS)
+        wait(self._running.values(), _STOP_SECONDS)
+        self._executor.shutdown(wait=False)
 
-    def _unclaimed(self, chore: Chore) -> list[str]:
-        with self._service.database.read() as db:
-            if not (due := chore.due(db)):
-                return []
-            held = (claims.c.chore == chore.name) & (claims.c.held_until > time.time())
-            taken = set(db.scalars(select(claims.c.subject).where(held)))
-        return [subject for subject in due if subject not in taken]
+    def _renew_claims(self) -> None:
+        if self._running:
+            with self._database.write() as db:
+                self._claimant.renew(db, list(self._running))
 
-    def _claim(self, chore: Chore, subject: str) -> bool:
-        now = time.time()
-        mine = {"holder": self._holder, "claimed_at": now, "held_until": now + CLAIM_SECONDS, "error": None}
-        with self._service.database.write() as db:
-            claim = insert_into(db, claims).values(chore=chore.name, subject=subject, **mine)
-            takeover = claim.on_conflict_do_update(
-                index_elements=claims.primary_key, set_=mine, where=claims.c.held_until <= now
-            )
-            return db.scalar(takeover.returning(claims.c.holder)) is not None
+    def _forget_needless_claims(self) -> None:
+        """Failed or abandoned work may not be due any more: its job was deleted, say."""
+        with self._database.read() as db:
+            if needless := self._claimant.lapsed(db):
+                needless -= set(self._chore.due(db))
+        if needless:
+            with self._database.write() as db:
+                self._claimant.forget(db, list(needless))
 
-    def _renew(self, chore: Chore, subjects: list[str]) -> None:
-        with self._service.database.write() as db:
-            db.execute(update(claims).where(self._held(chore, subjects)).values(held_until=time.time() + CLAIM_SECONDS))
+    def _start_what_is_due(self) -> None:
+        with self._database.read() as db:
+            if not (due := self._chore.due(db)):
+                return
+            taken = self._claimant.taken(db) | set(self._running)
+        for subject in due:
+            if len(self._running) < _AT_ONCE and subject not in taken and self._claim(subject):
+                self._running[subject] = self._executor.submit(self._run, subject)
 
-    def _run(self, chore: Chore, subject: str) -> None:
-        held = self._held(chore, [subject])
+    def _claim(self, subject: str) -> bool:
+        with self._database.write() as db:
+            return self._claimant.claim(db, subject)
+
+    def _run(self, subject: str) -> None:
         try:
-            chore.run(self._service, subject)
+            with self._database.read() as db:  # another process may have finished it just before it was claimed
+                is_due = subject in self._chore.due(db)
+            if is_due:
+                self._chore.run(self._service, subject)
         except Exception as error:
-            log.exception("%s failed for %s", chore.name, subject)
-            failure = {"held_until": time.time() + RETRY_SECONDS, "error": type(error).__name__}
-            with self._service.database.write() as db:
-                db.execute(update(claims).where(held).values(failure))
+            log.exception("%s failed for %s", self._chore.name, subject)
+            with self._database.write() as db:
+                self._claimant.postpone(db, subject, error)
         else:
-            with self._service.database.write() as db:
-                db.execute(delete(claims).where(held))
-
-    def _held(self, chore: Chore, subjects: list[str]) -> ColumnElement[bool]:
-        return (claims.c.chore == chore.name) & claims.c.subject.in_(subjects) & (claims.c.holder == self._holder)
+            with self._database.write() as db:
+                self._claimant.release(db, subject)

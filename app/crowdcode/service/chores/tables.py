@@ -9,7 +9,7 @@ claims = Table(
     Column("chore", Text, primary_key=True),
     Column("subject", Text, primary_key=True),
     Column("holder", Text, nullable=False),
-    Column("claimed_at", Double, nullable=False),
+    Column("claimed_at", Double, nullable=False),  # of the first attempt, if it has failed
     Column("held_until", Double, nullable=False),
     Column("error", Text),
 )

@@ -5,6 +5,7 @@ import time
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.strategies import strategy_of
 
+REFIT_CHORE = "refit"
 GROWTH = 1.25
 _FEWEST_NEW_ANSWERS = 100
 # Answers that trickle in are fitted after a while, which is long enough to keep refits a small part of the time.

@@ -3,8 +3,9 @@
 import time
 from collections.abc import Callable
 
+from crowdcode.service.chores.store import keeps_failing
 from crowdcode.service.database import Database
-from crowdcode.service.fits.schedule import refit_by
+from crowdcode.service.fits.schedule import REFIT_CHORE, refit_by
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.jobs.store import lock_job, read_job
 from crowdcode.service.keys.callers import Caller
@@ -20,7 +21,10 @@ def fitted_job(
     when: Callable[[Job], bool] = lambda _: True,
     seconds: float = 15,
 ) -> Job:
-    """The job, after a refit if `when` holds of it. If that takes longer than `seconds`, the job as it then stands."""
+    """The job, after a refit if `when` holds of it.
+
+    If that takes longer than `seconds`, or keeps failing, the job as it then stands.
+    """
     deadline = time.monotonic() + seconds
     with database.read() as db:
         job = read_job(db, caller, job_id)
@@ -32,4 +36,6 @@ def fitted_job(
         time.sleep(_POLL_SECONDS)
         with database.read() as db:
             job = read_job(db, caller, job_id)
+            if keeps_failing(db, REFIT_CHORE, job_id):
+                break
     return job
