@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 from sqlalchemy import event
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import IntegrityError, OperationalError
 
 from crowdcode.service.database import Database
 from crowdcode.service.errors import Unavailable
@@ -47,3 +47,19 @@ def test_exactly_the_writes_that_returned_are_stored_and_at_once(database, misha
     assert len(commits) < len(returned)
     if mishap == "refusal":
         assert returned == {number for number in range(400) if random.Random(number).random() >= 0.1}
+
+
+def test_a_refused_commit_does_not_shut_out_later_writers(database):
+    with database.write() as db:
+        db.exec_driver_sql("CREATE TABLE chain (own PRIMARY KEY, next REFERENCES chain DEFERRABLE INITIALLY DEFERRED)")
+    with pytest.raises(IntegrityError), database.write() as db:
+        db.exec_driver_sql("INSERT INTO chain VALUES (1, 2)")
+    with database.write() as db:
+        db.exec_driver_sql("INSERT INTO notes VALUES (2)")
+    assert stored(database) == {2}
+
+
+def test_a_full_disk_is_reported_as_such(database):
+    event.listen(database.engine, "checkout", lambda connection, *_: connection.execute("PRAGMA max_page_count = 5"))
+    with pytest.raises(OperationalError, match="disk is full"), database.write() as db:
+        db.exec_driver_sql("INSERT INTO notes VALUES (zeroblob(1000000))")

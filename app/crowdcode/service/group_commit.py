@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import SQLAlchemyError
@@ -32,19 +32,27 @@ class _Group:
         try:
             yield self.db
         except BaseException:
-            self._step("ROLLBACK TO member")
+            with suppress(SQLAlchemyError):  # the member's own error names the cause
+                self._step("ROLLBACK TO member")
+                self._step("RELEASE member")
             raise
-        finally:
-            self._step("RELEASE member")
+        self._step("RELEASE member")
 
     def end(self) -> None:
         try:
             with self.db:
                 if self.is_sound:
-                    self.db.commit()
+                    self._commit()
             self.committed.set_result(self.is_sound)
         except BaseException as error:
             self.committed.set_exception(error)
+
+    def _commit(self) -> None:
+        try:
+            self.db.commit()
+        except SQLAlchemyError:
+            self.db.invalidate()  # SQLite may keep the transaction open, and it would shut out every later writer
+            raise
 
     def _step(self, statement: str) -> None:
         try:
