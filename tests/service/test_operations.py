@@ -2,6 +2,7 @@ import json
 import signal
 import socket
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from fastapi.testclient import TestClient
@@ -12,7 +13,7 @@ from crowdcode.service.database import Database
 from crowdcode.service.operations.backups import back_up, restore
 from tests.support.api import ADMIN_KEY, Api
 from tests.support.databases import contents
-from tests.support.marks import on_sqlite
+from tests.support.marks import on_postgresql, on_sqlite
 
 
 @on_sqlite
@@ -104,3 +105,37 @@ def test_a_backup_overwrites_nothing_and_a_stray_file_is_not_restored(service, t
         back_up(service.database, stray)
     with pytest.raises(InvalidInput, match="not a crowdcode backup"):
         restore(stray, service.database)
+
+
+@on_sqlite
+def test_a_database_in_use_is_not_taken_for_a_backup_which_would_lose_its_latest_answers(api, service, tmp_path):
+    api.answer(api.lease(api.create_job()))
+    with closing(Database(f"sqlite:///{tmp_path}/new.db")) as target:
+        with pytest.raises(InvalidInput, match="latest answers"):
+            restore(Path(service.database.engine.url.database), target)
+        backup = tmp_path / "which one? 100%25"
+        back_up(service.database, backup)
+        backup.chmod(0o400)
+        restore(backup, target)
+        assert contents(target)["answers"] == contents(service.database)["answers"]
+
+
+@on_sqlite
+def test_a_stopped_server_leaves_no_temporary_files(serve, tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("temporary")
+    monkeypatch.setenv("TMPDIR", str(folder))
+    serve().stop()
+    assert not list(folder.iterdir())
+
+
+@on_postgresql
+def test_both_ends_notice_within_half_a_minute_that_the_other_machine_is_gone(service):
+    for _ in range(2):  # the settings outlast a rollback
+        with service.database.read() as db:
+            shown = {
+                name: int(db.exec_driver_sql(f"SHOW tcp_keepalives_{name}").scalar())
+                for name in ("idle", "interval", "count")
+            }
+            ours = db.connection.driver_connection.info.get_parameters()
+        assert shown == {name: int(ours[f"keepalives_{name}"]) for name in ("idle", "interval", "count")}
+        assert shown["idle"] + shown["interval"] * shown["count"] <= 30

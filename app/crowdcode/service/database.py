@@ -5,16 +5,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
-from sqlalchemy import (
-    BigInteger,
-    Connection,
-    Engine,
-    Integer,
-    MetaData,
-    create_engine,
-    event,
-    make_url,
-)
+from sqlalchemy import URL, BigInteger, Connection, Engine, Integer, MetaData, create_engine, event, make_url
+from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import ArgumentError
 
 from crowdcode.core.errors import InvalidInput
@@ -33,6 +25,11 @@ Serial = BigInteger().with_variant(Integer, "sqlite")
 """A key that numbers itself. SQLite does that only for a column declared INTEGER."""
 
 _SQLITE_BUSY_SECONDS = 60
+
+# A machine that loses power closes no connection. By default TCP notices after two hours, and until then PostgreSQL
+# would keep that replica's lock on a job, or a replica would wait for that database. These make it half a minute.
+_KEEPALIVES = {"keepalives_idle": 15, "keepalives_interval": 5, "keepalives_count": 3}
+_UNACKNOWLEDGED_MS = 30_000
 
 
 class Database:
@@ -66,15 +63,31 @@ def _engine(text: str) -> Engine:
     except (ArgumentError, ValueError) as error:
         raise InvalidInput("CROWDCODE_DATABASE_URL", "not a URL") from error
     if url.get_backend_name() in ("postgres", "postgresql"):
-        return create_engine(
-            url.set(drivername="postgresql+psycopg"),
-            pool_size=10,
-            max_overflow=10,
-            hide_parameters=True,
-            connect_args={"connect_timeout": 5},
-        )
+        return _postgresql_engine(url)
     if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
         raise InvalidInput("CROWDCODE_DATABASE_URL", "must be sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME")
+    return _sqlite_engine(url)
+
+
+def _postgresql_engine(url: URL) -> Engine:
+    engine = create_engine(
+        url.set(drivername="postgresql+psycopg"),
+        pool_size=10,
+        max_overflow=10,
+        hide_parameters=True,
+        connect_args={"connect_timeout": 5, "tcp_user_timeout": _UNACKNOWLEDGED_MS, **_KEEPALIVES},
+    )
+    event.listen(engine, "connect", _configure_postgresql)
+    return engine
+
+
+def _configure_postgresql(connection: DBAPIConnection, _: object) -> None:
+    settings = {"user_timeout": _UNACKNOWLEDGED_MS, **_KEEPALIVES}
+    connection.cursor().execute("; ".join(f"SET tcp_{name} = {value}" for name, value in settings.items()))
+    connection.commit()
+
+
+def _sqlite_engine(url: URL) -> Engine:
     with suppress(OSError):  # it is there already, or connecting will say what is wrong
         Path(str(url.database)).touch(mode=0o600, exist_ok=False)  # it will hold platform tokens
     engine = create_engine(

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from crowdcode.core.errors import InvalidInput
 from crowdcode.service.errors import Conflict, Forbidden, NotFound, Refusal, Throttled, Unauthenticated, Unavailable
@@ -30,7 +31,15 @@ STATUSES: dict[type[Refusal], int] = {
 }
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "1"}}
 
-EXPECTED = (Refusal, InvalidInput, RequestValidationError, HTTPException, OperationalError, PoolTimeout)
+EXPECTED = (
+    Refusal,
+    InvalidInput,
+    RequestValidationError,
+    HTTPException,
+    ClientDisconnect,
+    OperationalError,
+    PoolTimeout,
+)
 """Anything else is a bug."""
 
 
@@ -73,6 +82,8 @@ def problem_for(error: Exception) -> Response:
             return problem_for(InvalidInput("body", "not UTF-8"))
         case HTTPException():
             return problem(error.status_code, error.detail, headers=error.headers)
+        case ClientDisconnect():  # nobody hears this reply, but it is logged and counted
+            return problem(400, "The connection was closed before the body had arrived.")
         case _:
             log.warning("the database is unavailable: %s", getattr(error, "orig", error))
             return problem(503, "The database is unavailable. Send the same request again.")

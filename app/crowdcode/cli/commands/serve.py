@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -39,8 +39,9 @@ def serve(
         migrate(database)
         if settings.admin_key is None and (created := create_first_admin_key(database)):
             typer.echo(f"Your admin key, shown only this once: {created.key}")
-    with TemporaryDirectory(prefix="crowdcode-metrics-") as metrics:
-        if workers > 1:
+    with ExitStack() as stack:
+        if workers > 1:  # a lone process needs no folder, and ends by its signal, which would leave one behind
+            metrics = stack.enter_context(TemporaryDirectory(prefix="crowdcode-metrics-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics
         uvicorn.run(
             "crowdcode.service.app:create_server_app",

@@ -1,7 +1,8 @@
 """A backup is a SQLite database, whichever kind it was taken from. So it also moves data between the two kinds."""
 
 import shutil
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -40,7 +41,7 @@ def back_up(database: Database, path: Path) -> None:
 
 def restore(path: Path, database: Database) -> None:
     """Into an empty database, all or nothing. A backup from an earlier release is migrated on the way."""
-    with TemporaryDirectory() as folder, closing(Database(f"sqlite:///{shutil.copy(path, folder)}")) as backup:
+    with _working_copy(path) as backup:
         _require_backup(backup, path)
         migrate(backup)
         migrate(database)
@@ -50,6 +51,18 @@ def restore(path: Path, database: Database) -> None:
             _copy(source, target)
             if not database.is_sqlite:
                 _continue_sequences(target)
+
+
+@contextmanager
+def _working_copy(path: Path) -> Iterator[Database]:
+    """The backup itself may be read-only, and must not be migrated."""
+    log = Path(f"{path.resolve()}-wal")
+    if log.exists() and log.stat().st_size:
+        raise InvalidInput(str(path), f"its latest answers are in {log.name}; run `crowdcode backup` on it first")
+    with TemporaryDirectory() as folder:
+        copy = shutil.copyfile(path, Path(folder, "backup.db"))
+        with closing(Database(f"sqlite:///{copy}")) as backup:
+            yield backup
 
 
 def _require_backup(backup: Database, path: Path) -> None:

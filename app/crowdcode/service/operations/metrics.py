@@ -9,6 +9,8 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 from sqlalchemy import func, select
+from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from crowdcode.service.chores.tables import claims
 from crowdcode.service.database import Database
@@ -41,7 +43,15 @@ class _Jobs(Collector):
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def collect(self) -> Iterator[GaugeMetricFamily]:
+    def collect(self) -> list[GaugeMetricFamily]:
+        """An outage is when the metrics of requests are most wanted, so it must not fail the scrape."""
+        try:
+            gauges = list(self._read())
+        except (OperationalError, PoolTimeout):
+            gauges = []
+        return [*gauges, GaugeMetricFamily("crowdcode_database_up", "Whether the database can be read.", bool(gauges))]
+
+    def _read(self) -> Iterator[GaugeMetricFamily]:
         now = time.time()
         totals = {
             "answers": ("Answers stored, in all jobs.", select(func.sum(jobs.c.n_answers))),
@@ -54,8 +64,8 @@ class _Jobs(Collector):
                 select(now - func.min(jobs.c.refit_at)).where(jobs.c.refit_at < now),
             ),
             "failing_chores": (
-                "Pieces of background work that have just failed.",
-                select(func.count()).where(claims.c.error.is_not(None), claims.c.held_until > now),
+                "Pieces of background work whose latest attempt failed.",
+                select(func.count()).where(claims.c.error.is_not(None)),
             ),
         }
         by_status = GaugeMetricFamily("crowdcode_jobs", "Jobs, by status.", labels=["status"])
