@@ -54,3 +54,11 @@ def test_an_audit_by_sheet(crowdcode, client, job, tmp_path):
     sheet.write_text(f"item,label\n{first},?\n")
     assert "wrong on 1 of 10" in crowdcode("audit", "submit", job, sheet).out
     assert "Audited error" in crowdcode("jobs", "status", job).out
+
+
+def test_the_report_counts_the_gold_that_the_crowd_missed(crowdcode, client, answers):
+    items = [{"id": "a/1?", "gold": "dog"}, {"id": "a/3?", "gold": "cat"}]
+    job = client.create_job(name="Pets", classes=["cat", "dog"], items=items, answers_per_item=1)
+    crowdcode("import", answers, "--job", job.id, "--item", "thing")
+
+    assert "would mislabel 1 of 2 gold items" in crowdcode("report", job.id).out

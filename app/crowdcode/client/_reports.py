@@ -28,6 +28,10 @@ class JobReport(Reply):
     agreement: Agreement
     class_counts: list[ClassCount]
     confused_pairs: list[ConfusedPair]
+    gold_answered: int
+    gold_missed: int
+    """Gold items that the crowd's answers alone would label wrongly."""
+
     groups: int
     """Of workers who seem to copy one source."""
 

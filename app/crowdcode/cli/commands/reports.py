@@ -23,6 +23,8 @@ def report(job_id: JobId, top: Annotated[int, typer.Option(min=1, help="How many
     alpha = "" if summary.agreement.alpha is None else f" (Krippendorff's alpha {summary.agreement.alpha:.2f})"
     typer.echo(f"Of {summary.answers:,} answers, an estimated {percent(summary.accuracy)} are right.")
     typer.echo(f"Agreement on the same question and item: {percent(summary.agreement.observed)}{alpha}")
+    if summary.gold_answered:
+        typer.echo(f"The crowd alone would mislabel {summary.gold_missed:,} of {summary.gold_answered:,} gold items.")
     if summary.groups:
         typer.echo(f"Groups of workers who seem to copy one source: {summary.groups}. See `crowdcode workers list`.")
 
