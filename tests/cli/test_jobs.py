@@ -90,7 +90,7 @@ def test_a_rehearsal_does_not_sit_out_an_abandoned_lease(client, job):
 def test_a_rehearsal_with_too_small_a_crowd_says_what_to_change(crowdcode, client, job):
     client.change_job(job, answers_per_item=7)
 
-    assert "raise max_questions_per_worker" in crowdcode("simulate", job, "--crowd", "small-team").out
+    assert "needs at least 7 different workers" in crowdcode("simulate", job, "--crowd", "small-team").out
 
 
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*/job.yaml")), ids=lambda path: path.parent.name)

@@ -1,5 +1,6 @@
 """Works jobs through faults, keeping its own record of what was acknowledged, and then checks the service against it.
 
+Killing a process leaves the kernel's page cache whole, so this does not test the disk's own promises in a power cut.
 A long run: python -m tests.faults.harness --database postgresql --faults 200
 """
 
@@ -64,6 +65,7 @@ class Harness:
                     self.wait_for_progress(workers)
                     time.sleep(rng.uniform(0, 0.05))
                     fault(rng)
+                self.wait_for_progress(workers)
             finally:
                 self.calm.set()
             for worker in workers:

@@ -17,6 +17,6 @@ from tests.support.postgres import find_binaries
 )
 def test_no_acknowledged_answer_is_lost_or_doubled(database):
     harness = run_faults(database, n_faults=10)
-    assert len(harness.faults) == 5
+    assert list(harness.faults.values()) == [2] * 5
     assert harness.retried["no reply"]
     assert harness.acknowledged

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from random import Random
 from statistics import fmean
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from crowdcode.cli.display import percent, plain, print_table, progress_bars, progress_note
 from crowdcode.client import Assignment, Client, Decoder, Item, Job

@@ -55,12 +55,11 @@ def list_jobs(
         return
     rows = [
         (
-            *(
-                job.id,
-                job.name,
-                job.status + (f" ({job.stuck.reason})" if job.stuck and job.status != "paused" else ""),
-            ),
-            *(f"{job.progress:.0%}", f"{job.items:,}", f"{job.answers:,}", f"{job.leased_tasks:,}"),
+            job.id,
+            job.name,
+            job.status + (f" ({job.stuck.reason})" if job.stuck and job.status != "paused" else ""),
+            f"{job.progress:.0%}",
+            *(f"{count:,}" for count in (job.items, job.answers, job.leased_tasks)),
             percent(job.estimated_error),
         )
         for job in jobs

@@ -9,6 +9,9 @@ from crowdcode.service.jobs.definition import Definition
 Status = Literal["open", "paused", "complete", "cancelled"]
 StrategyName = Literal["adaptive", "fixed"]
 
+SHAPE_THE_CODE = frozenset({"answers_per_item", "target_error", "max_reoffers"})
+"""The settings that a fixed job is planned from."""
+
 
 @dataclass(kw_only=True)
 class Job:

@@ -5,7 +5,7 @@ from crowdcode.service.context import Service
 from crowdcode.service.database import Database
 from crowdcode.service.errors import Conflict
 from crowdcode.service.jobs.definition import code_of
-from crowdcode.service.jobs.job import Job, Status
+from crowdcode.service.jobs.job import SHAPE_THE_CODE, Job, Status
 from crowdcode.service.jobs.schemas import JobChange
 from crowdcode.service.jobs.store import lock_job, read_job
 from crowdcode.service.keys.callers import Caller
@@ -16,8 +16,7 @@ from crowdcode.service.scheme import scheme_fields
 from crowdcode.service.strategies import strategy_of
 
 _SHOWN_TO_WORKERS = {"instructions", "consent"}
-_SHAPE_THE_CODE = {"answers_per_item", "target_error", "max_reoffers"}
-_CHANGE_WHAT_ITEMS_NEED = _SHAPE_THE_CODE | {"budget", "max_questions_per_worker"}
+_CHANGE_WHAT_ITEMS_NEED = SHAPE_THE_CODE | {"budget", "max_questions_per_worker"}
 
 
 def set_status(database: Database, caller: Caller, job_id: str, status: Status) -> None:
@@ -32,7 +31,7 @@ def change_job(service: Service, caller: Caller, job_id: str, body: JobChange) -
     with service.database.read() as db:
         before = read_job(db, caller, job_id)
     changes = _changes(before, body)
-    plan = _replan(service, before, body) if before.strategy == "fixed" and _SHAPE_THE_CODE & set(changes) else None
+    plan = _replan(service, before, body) if before.strategy == "fixed" and SHAPE_THE_CODE & set(changes) else None
     with service.database.write() as db, lock_job(db, caller, job_id) as job:
         require_not_cancelled(job)
         if plan and job.definition_version != before.definition_version:

@@ -16,7 +16,7 @@ from crowdcode.core.decoding import Fit
 from crowdcode.service.answers.tasks import Answer, GivenTask, Task, given_tasks
 from crowdcode.service.batches import BATCH_SIZE
 from crowdcode.service.items.states import ItemState, next_on_offer, read_states, save_states
-from crowdcode.service.jobs.job import Job
+from crowdcode.service.jobs.job import SHAPE_THE_CODE, Job
 from crowdcode.service.strategies.base import Study
 from crowdcode.service.workers.store import Worker
 
@@ -93,7 +93,7 @@ class Fixed:
         save_states(db, job, before, [Slots.of(job, given[state.item]).state(state) for state in before])
 
     def reconsider(self, db: Connection, job: Job, changed: Set[str]) -> None:
-        if not changed & {"answers_per_item", "target_error", "max_reoffers"}:
+        if not changed & SHAPE_THE_CODE:
             return
         if job.n_items <= BATCH_SIZE:
             self.review(db, job, range(job.n_items))
