@@ -206,7 +206,7 @@ BAD_JOBS = [
     ({"columns": ["101"]}, "columns", ""),
     ({"strategy": "adaptive", "answers_per_item": 3}, "answers_per_item", "adaptive"),
     ({"strategy": "fixed", "target_error": 0.01, "crowd": {"reliability": 0.25}}, "target_error", ""),
-    ({"target_error": 0}, "target_error", "greater than 0"),
+    ({"target_error": 0}, "target_error", "0.000001"),
     ({"budgett": 5}, "budgett", "not permitted"),
 ]
 
