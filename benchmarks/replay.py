@@ -1,6 +1,6 @@
 """Replays real people through the HTTP API: each worker's recorded label answers whichever column she is given.
 
-    python benchmarks/replay.py SETS [--runs 3]
+    python -m benchmarks.replay SETS [--runs 3]
 
 SETS is a folder with snow_anger ... snow_surprise and dog, each holding answers.csv (task, worker, label) and
 truth.csv (task, label). See docs/replay.md.

@@ -1,9 +1,12 @@
 """The answers to a job, as the arrays that every decoder reads."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from crowdcode.core.arrays import Floats, Ints
+import numpy as np
+
+from crowdcode.core.arrays import Bools, Floats, Ints
 
 DIRECT = -1
 """In `question`: the worker named a class, and `value` is its number."""
@@ -51,3 +54,22 @@ class Answers:
     @property
     def n_classes(self) -> int:
         return len(self.classes)
+
+    def only(self, rows: Bools | Ints) -> Self:
+        """Some of the answers, about the same items."""
+        return replace(
+            self, item=self.item[rows], worker=self.worker[rows], question=self.question[rows], value=self.value[rows]
+        )
+
+    def about(self, items: Ints) -> Self:
+        """The answers about some items, which are renumbered in the order given."""
+        place = np.full(self.n_items, -1)
+        place[items] = np.arange(len(items))
+        chosen, numbers = self.only(place[self.item] >= 0), items.tolist()
+        return replace(
+            chosen,
+            item=place[chosen.item],
+            item_ids=[self.item_ids[item] for item in numbers],
+            gold={row: self.gold[item] for row, item in enumerate(numbers) if item in self.gold},
+            priors={row: self.priors[item] for row, item in enumerate(numbers) if item in self.priors},
+        )

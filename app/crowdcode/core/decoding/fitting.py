@@ -154,17 +154,7 @@ def _sample(sheet: Sheet) -> Answers:
     if len(answers.item) + answers.n_items <= most:
         return answers
     drawn = sheet.lots / 2.0**64 < most / (len(answers.item) + answers.n_items)
-    number, rows = drawn.cumsum() - 1, np.flatnonzero(drawn[answers.item])
-    return replace(
-        answers,
-        item=number[answers.item[rows]],
-        worker=answers.worker[rows],
-        question=answers.question[rows],
-        value=answers.value[rows],
-        item_ids=[answers.item_ids[item] for item in np.flatnonzero(drawn).tolist()],
-        gold={int(number[item]): gold for item, gold in answers.gold.items() if drawn[item]},
-        priors={int(number[item]): prior for item, prior in answers.priors.items() if drawn[item]},
-    )
+    return answers.about(np.flatnonzero(drawn))
 
 
 def _regroup(model: CrowdModel, answers: Answers, sampled: Sheet, readings: Sequence[Reading]) -> CrowdModel | None:

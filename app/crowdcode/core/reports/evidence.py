@@ -1,6 +1,6 @@
 """What all reports start from: each answer that is not missing, and how likely it is to be right."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -33,7 +33,7 @@ class Evidence:
 
     @classmethod
     def of(cls, answers: Answers, model: CrowdModel) -> Self:
-        given = only(answers, answers.value != MISSING)
+        given = answers.only(answers.value != MISSING)
         return cls(given, model.backing(given).clip(_LEAST_DOUBT, 1 - _LEAST_DOUBT))
 
     @cached_property
@@ -52,30 +52,6 @@ class Evidence:
     def flip(self) -> Noise:
         """She gives the wrong answer. To a direct label that is the same thing."""
         return Noise(np.where(self.direct, self.guess.if_erring, 1 - self.backing), np.ones(len(self.backing)))
-
-
-def only(answers: Answers, rows: Bools | Ints) -> Answers:
-    return replace(
-        answers,
-        item=answers.item[rows],
-        worker=answers.worker[rows],
-        question=answers.question[rows],
-        value=answers.value[rows],
-    )
-
-
-def about(answers: Answers, items: Ints) -> Answers:
-    """The answers about some items, which are renumbered in the order given."""
-    place = np.full(answers.n_items, -1)
-    place[items] = np.arange(len(items))
-    chosen, numbers = only(answers, place[answers.item] >= 0), items.tolist()
-    return replace(
-        chosen,
-        item=place[chosen.item],
-        item_ids=[answers.item_ids[item] for item in numbers],
-        gold={row: answers.gold[item] for row, item in enumerate(numbers) if item in answers.gold},
-        priors={row: answers.priors[item] for row, item in enumerate(numbers) if item in answers.priors},
-    )
 
 
 def n_listed(answers: Answers) -> Ints:

@@ -8,7 +8,6 @@ import numpy as np
 from crowdcode.core.answers import Answers
 from crowdcode.core.audit_interval import clopper_pearson
 from crowdcode.core.decoding import NO_LABEL, CrowdModel
-from crowdcode.core.reports.evidence import about
 
 
 class GoldCheck(NamedTuple):
@@ -27,7 +26,7 @@ def check_gold(answers: Answers, model: CrowdModel) -> GoldCheck:
     if not answers.gold:
         return GoldCheck(0, 0, 0.0)
     items, truth = np.array(sorted(answers.gold.items())).T
-    blind = model.label(replace(about(answers, items), gold={}))
+    blind = model.label(replace(answers.about(items), gold={}))
     answered = blind.label != NO_LABEL
     n_items, n_wrong = int(answered.sum()), int((blind.label != truth)[answered].sum())
     if not n_wrong:

@@ -9,7 +9,6 @@ import numpy as np
 from crowdcode.core.answers import Answers
 from crowdcode.core.arrays import Bools, Floats, Ints
 from crowdcode.core.decoding import NO_LABEL, CrowdModel, Labels
-from crowdcode.core.reports.evidence import about, only
 
 MOST_DOUBTFUL = 100_000
 _POSTERIOR_CELLS = 4_000_000
@@ -40,7 +39,7 @@ def confused_pairs(answers: Answers, model: CrowdModel, labels: Labels, most: in
     items = labelled[:: 1 + len(labelled) * answers.n_classes // _POSTERIOR_CELLS]
     if not len(items):
         return []
-    rivals = model.posterior(about(answers, items)) + 1e-300
+    rivals = model.posterior(answers.about(items)) + 1e-300
     rivals[np.arange(len(items)), labels.label[items]] = 0
     rivals *= ((1 - labels.confidence[items]) * len(labelled) / len(items) / rivals.sum(axis=1))[:, None]
     given, row = np.unique(labels.label[items], return_inverse=True)
@@ -58,7 +57,7 @@ def running_posterior(answers: Answers, model: CrowdModel, steps: int) -> Floats
     """For the answers about one item: its class probabilities after the first, the first two, and so on."""
     step, row = np.tril_indices(steps)
     prefixes = replace(
-        only(answers, row),
+        answers.only(row),
         item=step,
         item_ids=[answers.item_ids[0]] * steps,
         gold={},

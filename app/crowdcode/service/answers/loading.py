@@ -14,12 +14,12 @@ from crowdcode.service.answers.tables import answers
 from crowdcode.service.answers.tasks import NOT_DISCARDED
 from crowdcode.service.batches import spans
 from crowdcode.service.items.tables import items
+from crowdcode.service.job_cache import JobCache
 from crowdcode.service.jobs.job import Job
 from crowdcode.service.results.tables import overrides
 from crowdcode.service.sql import one_of
 
 _ITEMS_PER_QUERY = 10_000
-_CACHED_JOBS = 256
 
 
 class _Standing(NamedTuple):
@@ -30,23 +30,21 @@ class _Standing(NamedTuple):
     shares: Floats | None
 
 
-_standing: dict[tuple[str, int], _Standing] = {}
+_standing = JobCache[_Standing](256)
 
 
 def _standing_of(job: Job) -> _Standing:
-    if known := _standing.get((job.id, job.definition_version)):
-        return known
+    return _standing.get(job.id, job.definition_version, lambda: _list_standing(job))
+
+
+def _list_standing(job: Job) -> _Standing:
     scheme = job.definition.scheme
     composed = list(dict.fromkeys(asked for asked in job.definition.code if not isinstance(asked, int)))
-    standing = _Standing(
+    return _Standing(
         (*(question.yes for question in scheme.questions), *composed),
         {key_of(asked): number for number, asked in enumerate(composed, start=len(scheme.questions))},
         None if scheme.shares is None else np.array(scheme.shares),
     )
-    if len(_standing) >= _CACHED_JOBS:
-        _standing.clear()
-    _standing[job.id, job.definition_version] = standing
-    return standing
 
 
 class QuestionNumbers(dict[str, int]):
