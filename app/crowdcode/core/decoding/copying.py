@@ -24,7 +24,7 @@ _FIDELITIES = np.array([0.5, 0.7, 0.8, 0.87, 0.92, 0.95, 0.97, 0.99, 0.997])
 _LEAST_FIDELITY, _MOST_FIDELITY = 0.85, 0.97
 _SHARED_PER_OWN_MISTAKE = 3
 _MOST_OWN_MISTAKES = 0.15
-_EXPERT = 0.8
+_EXPERT, _WITNESS = 0.8, 0.1
 _PROOF, _PROOF_OF_ERROR = 15.0, 6.0
 """Gains in log-likelihood: that the members copy, and that their source is not simply the truth."""
 
@@ -98,9 +98,18 @@ class Search:
         # Of many workers, some agree by luck: the gain must pay for naming them.
         naming = self._sampled * members.sum() * (1 - np.log(share))
         errs = trial.fallible > _PROOF_OF_ERROR or trial.fidelity == _FIDELITIES[-1]
-        is_proven = errs and min(trial.gain - naming, log_odds[members].sum() / 2) > _PROOF
+        is_proven = (
+            errs
+            and self._has_witnesses(members | taken)
+            and min(trial.gain - naming, log_odds[members].sum() / 2) > _PROOF
+        )
         own_mistakes = min((1 - trial.skill) / _SHARED_PER_OWN_MISTAKE, _MOST_OWN_MISTAKES)
         return trial if is_proven and 1 - trial.fidelity <= own_mistakes else None
+
+    def _has_witnesses(self, accused: Bools) -> bool:
+        """Guessers disagree with everyone, so among them alone real experts would pass for copiers of a poor source."""
+        skill = self._by_voice([reading.skill for reading in self._readings])
+        return bool(skill[~accused].sum() > _WITNESS * self._n_answers[~accused].sum())
 
     def _try(self, members: Bools, taken: Bools, assumed_fidelity: float) -> "_Trial":
         sides = [_Sides(reading, members, taken, assumed_fidelity) for reading in self._readings]
