@@ -49,6 +49,14 @@ def test_guessers_who_come_first_do_not_mislead_the_job():
     assert finished(replace(crowd, workers=chain(first, crowd.workers)), n_items=100).error <= 0.12
 
 
+def test_experts_among_guessers_are_not_taken_for_copiers():
+    scheme = Scheme(tuple(map(str, range(32))))
+    job = SimulatedJob(scheme, 2000, Goal(0.01), seed=9)
+    run(job, named_crowd("hammers", 32, 9), draw_classes(32, None, 2000, 9))
+    assert job.labels.estimated_error <= 0.01
+    assert job.policy.model.groups.max() < 0
+
+
 def test_equally_able_workers_are_not_dismissed():
     job = finished(described_crowd(Crowd(reliability=0.7), 8), n_items=600)
     assert job.n_dismissed <= 0.05 * job.store.n_workers

@@ -90,10 +90,11 @@ class Course:
         had_fair_trial = (n_given or n_answers) >= fair_trial and answers.n_workers >= first.max_answers
         n_known = np.count_nonzero(doubt[answered] < _KNOWN_DOUBT)
         hopeless = had_fair_trial and (usual_answers or inf) > highest_cap and n_known <= answered.sum() / 5
-        if hopeless or not Balance.of(np.where(answered, doubt, 1), course.started(counts)).answers_wanted(
-            goal.target_error
-        ):
+        if not Balance.of(np.where(answered, doubt, 1), course.started(counts)).answers_wanted(goal.target_error):
             return replace(course, is_over=True, expected_answers=n_answers)
+        if hopeless:
+            # One wild fit must not end a job that was on its way.
+            return replace(course, is_over=self.expected_answers is None)
         if gained <= 0 or not n_known:
             return course
         capped = course.capped(counts)

@@ -104,7 +104,9 @@ class Adaptive:
                 update_ledger(job, course=course, balance=balance, outdated=False)
             else:
                 now = Ledger.of(job)
-                going_on = course if now.course.is_over else replace(course, is_over=False)
+                # Later answers may undo a target that was just met, but not a crowd that tells nothing.
+                stands = now.course.is_over or balance.answers_wanted(seen.target_error) > 0
+                going_on = course if stands else replace(course, is_over=False)
                 update_ledger(job, course=going_on, balance=now.balance + balance - then.balance)
                 if job.target_error == seen.target_error and job.budget == seen.budget:
                     update_ledger(job, outdated=False)
