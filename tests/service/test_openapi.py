@@ -20,7 +20,8 @@ from tests.support.world import build_world
 
 EXAMPLES = int(os.environ.get("CROWDCODE_FUZZ_EXAMPLES", "5"))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
-ENDS_THE_JOB = ("cancel_job", "delete_job", "revoke_key")
+# These come last, in this order, since they leave the job unfit for the others.
+LAST = {"change_job": 1, "cancel_job": 2, "delete_job": 3, "revoke_key": 4}
 
 
 @on_postgresql  # the stricter of the two about what it will store
@@ -28,7 +29,7 @@ def test_no_request_breaks_the_service_or_the_document(no_outbound_calls, app, a
     world = build_world(api)
     schema = schemathesis.openapi.from_dict(app.openapi())
     operations = [result.ok() for result in schema.get_all_operations()]
-    for operation in sorted(operations, key=lambda operation: operation.definition.raw["operationId"] in ENDS_THE_JOB):
+    for operation in sorted(operations, key=lambda operation: LAST.get(operation.definition.raw["operationId"], 0)):
         with subtests.test(operation.label):
             fuzz(operation, api, world)
 

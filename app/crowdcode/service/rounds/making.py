@@ -24,13 +24,16 @@ from crowdcode.service.workers.store import Worker
 
 # A round that the service publishes keeps its tasks until it is withdrawn, even if the platform is down for a while.
 _TIME_TO_WITHDRAW = 7 * 86_400
+# Each task reads all earlier ones about its item, so a very long code is spread over several rounds.
+_MOST_PER_ITEM = 100
 
 
 def make_round(db: Connection, job: Job, request: RoundRequest, backend: str, state: RoundState) -> Round | NoWork:
     lifetime = request.hours * 3_600
     seconds = lifetime + (_TIME_TO_WITHDRAW if state == "preparing" else 0)
     stand_in = -1 - int(db.scalar(select(func.sum(rounds.c.hits)).where(rounds.c.job == job.number)) or 0)
-    tasks = _draw_tasks(db, job, min(request.hit_size * request.max_hits, MAX_TASKS_PER_ROUND), stand_in, seconds)
+    wanted = min(request.hit_size * request.max_hits, MAX_TASKS_PER_ROUND, _MOST_PER_ITEM * max(1, job.n_items))
+    tasks = _draw_tasks(db, job, wanted, stand_in, seconds)
     if isinstance(tasks, str):
         return tasks
     arranged = list(arrange(tasks, request.hit_size))
