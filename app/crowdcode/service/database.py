@@ -82,8 +82,10 @@ def _postgresql_engine(url: URL) -> Engine:
 
 
 def _configure_postgresql(connection: DBAPIConnection, _: object) -> None:
-    settings = {"user_timeout": _UNACKNOWLEDGED_MS, **_KEEPALIVES}
-    connection.cursor().execute("; ".join(f"SET tcp_{name} = {value}" for name, value in settings.items()))
+    tcp = {f"tcp_{name}": value for name, value in {"user_timeout": _UNACKNOWLEDGED_MS, **_KEEPALIVES}.items()}
+    # A prepared statement keeps its plan, and a scan chosen while a table was empty would slow as it fills.
+    settings = {**tcp, "enable_seqscan": "off", "jit": "off"}
+    connection.cursor().execute("; ".join(f"SET {name} = {value}" for name, value in settings.items()))
     connection.commit()
 
 

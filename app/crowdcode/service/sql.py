@@ -5,7 +5,18 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import URL, ColumnElement, Connection, Dialect, Table, TypeDecorator, UpdateBase, bindparam
+from sqlalchemy import (
+    URL,
+    ColumnClause,
+    ColumnElement,
+    Connection,
+    Dialect,
+    Integer,
+    Table,
+    TypeDecorator,
+    UpdateBase,
+    bindparam,
+)
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -33,9 +44,13 @@ def _text_of(statement: UpdateBase, dialect_name: str, columns: tuple[str, ...])
     return str(statement.compile(dialect=dialect, column_keys=list(columns)))
 
 
-def one_of(column: ColumnElement[int], parameter: str) -> ColumnElement[bool]:
-    """Like `in_` for a list of numbers, but bound as one value, so the statement is not rewritten for each length."""
-    return _OneOf(column, bindparam(parameter, type_=_Numbers()))
+def one_of(column: ColumnClause[int], parameter: str) -> ColumnElement[bool]:
+    """The rows of the job bound as `job` whose `column` is in a list of numbers.
+
+    The list is bound as one value, so the statement is not rewritten for each length.
+    """
+    assert column.table is not None
+    return _OneOf(column.table.c.job, column, bindparam("job", type_=Integer), bindparam(parameter, type_=_Numbers()))
 
 
 class _Numbers(TypeDecorator[list[int]]):
@@ -52,7 +67,9 @@ class _OneOf(FunctionElement[bool]):
 
 @compiles(_OneOf)
 def _spell_one_of(element: _OneOf, compiler: SQLCompiler, **options: Any) -> str:
-    column, numbers = (compiler.process(clause, **options) for clause in element.clauses)
+    job_column, column, job, numbers = (compiler.process(clause, **options) for clause in element.clauses)
     if compiler.dialect.name == "sqlite":
-        return f"{column} IN (SELECT value FROM json_each({numbers}))"
-    return f"{column} = ANY(CAST({numbers} AS integer[]))"
+        return f"({job_column} = {job} AND {column} IN (SELECT value FROM json_each({numbers})))"
+    # The job is hidden from the planner, which takes a new one to be tiny and would read all of its rows.
+    jobs = f"array_fill({job}, ARRAY[cardinality(CAST({numbers} AS integer[]))])"
+    return f"({job_column}, {column}) IN (SELECT * FROM unnest({jobs}, CAST({numbers} AS integer[])))"

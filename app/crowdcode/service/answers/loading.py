@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Select, Text, bindparam, cast, func, select
+from sqlalchemy import ColumnClause, ColumnElement, Connection, Select, Text, bindparam, cast, func, select
 
 from crowdcode.core.answers import DIRECT, Answers
 from crowdcode.core.arrays import Floats, Ints
@@ -148,9 +148,9 @@ def _bound(job: Job, numbers: Sequence[int]) -> dict[str, object]:
     return {"job": job.number, "items": list(numbers)}
 
 
-def _chosen(column: ColumnElement[int], is_range: bool) -> ColumnElement[bool]:
+def _chosen(job: ColumnElement[int], column: ColumnClause[int], is_range: bool) -> ColumnElement[bool]:
     if is_range:
-        return column.between(bindparam("first"), bindparam("last"))
+        return (job == bindparam("job")) & column.between(bindparam("first"), bindparam("last"))
     return one_of(column, "items")
 
 
@@ -159,7 +159,7 @@ def _counted(is_range: bool) -> Select[*tuple[Any, ...]]:
     """All the cells come as one text, which is several times quicker to take in than a row for each answer."""
     item, worker, value = (cast(column, Text) for column in answers.c["item", "worker", "value"])
     return select(func.aggregate_strings(item + " " + worker + " " + answers.c.question + " " + value, " ")).where(
-        answers.c.job == bindparam("job"), _chosen(answers.c.item, is_range), NOT_DISCARDED
+        _chosen(answers.c.job, answers.c.item, is_range), NOT_DISCARDED
     )
 
 
@@ -168,6 +168,6 @@ def _known(is_range: bool) -> Select[*tuple[Any, ...]]:
     return (
         select(items.c.id, items.c.gold, items.c.prior, overrides.c.label)
         .outerjoin_from(items, overrides, (overrides.c.job == items.c.job) & (overrides.c.item == items.c.number))
-        .where(items.c.job == bindparam("job"), _chosen(items.c.number, is_range))
+        .where(_chosen(items.c.job, items.c.number, is_range))
         .order_by(items.c.number)
     )

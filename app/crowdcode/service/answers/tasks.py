@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, FromClause, Select, bindparam, false, null, select, true, union_all
+from sqlalchemy import ColumnElement, Connection, Select, Table, bindparam, false, null, select, true, union_all
 
 from crowdcode.core.questions import Asked
 from crowdcode.service.answers.asked import asked_of
@@ -36,8 +36,8 @@ class GivenTask(NamedTuple):
     expired: bool
 
 
-def _of_items(table: FromClause, *outcome: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
-    chosen = (table.c.job == bindparam("job")) & one_of(table.c.item, "items")
+def _of_items(table: Table, *outcome: ColumnElement[Any]) -> Select[*tuple[Any, ...]]:
+    chosen = one_of(table.c.item, "items")
     return select(table.c.item, table.c.worker, table.c.question, table.c.slot, *outcome).where(chosen)
 
 

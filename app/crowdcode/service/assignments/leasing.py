@@ -3,7 +3,7 @@
 import time
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, func, select
 
 from crowdcode.service.assignments.schemas import AssignmentReply, NoWork, ShownItem, ShownQuestion, TaskReply
 from crowdcode.service.assignments.store import Assignment, answered_values, held_by, open_assignment, take_back_overdue
@@ -23,7 +23,7 @@ from crowdcode.service.workers.store import Worker, is_newcomer, save_worker, wo
 _LONGEST_WAIT = 30.0
 
 _CONTENT = select(items.c.number, items.c.id, items.c.text, items.c.image_url, items.c.audio_url).where(
-    items.c.job == bindparam("job"), one_of(items.c.number, "items")
+    one_of(items.c.number, "items")
 )
 
 

@@ -40,7 +40,6 @@ _OVERDUE = _IN_JOB.where(assignments.c.held_until <= bindparam("now"))
 _INSERT = insert(assignments).returning(assignments.c.number)
 _SAVE = update(assignments).where(assignments.c.number == bindparam("assignment"))
 _ANSWERED = select(answers.c.item, answers.c.question, answers.c.value).where(
-    answers.c.job == bindparam("job"),
     one_of(answers.c.item, "items"),
     answers.c.worker == bindparam("worker"),
     answers.c.assignment == bindparam("assignment"),

@@ -33,8 +33,9 @@ _LOOKAHEAD = 300
 _AHEAD = states.alias("ahead")
 _MAY_BE_ASKED = _tasks_given(answers) + _tasks_given(leases) < bindparam("most")
 _IN_JOB = states.c.job == bindparam("job_number")
-_STATES = select(states.c.item, states.c.status, states.c.rank, states.c.doubt).where(_IN_JOB)
-_OF_ITEMS = _STATES.where(one_of(states.c.item, "items"))
+_STATE = select(states.c.item, states.c.status, states.c.rank, states.c.doubt)
+_STATES = _STATE.where(_IN_JOB)
+_OF_ITEMS = _STATE.where(one_of(states.c.item, "items"))
 _NEXT = (
     _STATES.where(states.c.rank > bindparam("after"))
     .where(_MAY_BE_ASKED)
@@ -103,7 +104,7 @@ def any_on_offer(db: Connection, job: Job) -> bool:
 
 
 def read_states(db: Connection, job: Job, numbers: Sequence[int]) -> list[ItemState]:
-    return [ItemState(*row) for row in db.execute(_OF_ITEMS, {"job_number": job.number, "items": list(numbers)}).all()]
+    return [ItemState(*row) for row in db.execute(_OF_ITEMS, {"job": job.number, "items": list(numbers)}).all()]
 
 
 def insert_states(db: Connection, job: Job, new: Sequence[ItemState]) -> None:

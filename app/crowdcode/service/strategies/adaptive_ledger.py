@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from typing import Any
-from weakref import finalize
 
 import numpy as np
 from sqlalchemy import Connection
@@ -14,10 +13,11 @@ from crowdcode.core.adaptive.questions import Repertoire, repertoire_of
 from crowdcode.core.decoding import CrowdModel
 from crowdcode.service.audits.verdict import calibration_of
 from crowdcode.service.fits.store import latest_model
+from crowdcode.service.job_cache import JobCache
 from crowdcode.service.jobs.job import Job
 
 _rng = np.random.default_rng()
-_repertoires: dict[int, Repertoire] = {}
+_repertoires = JobCache[Repertoire](256)
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,7 @@ def goal_of(job: Job) -> Goal:
 
 
 def repertoire_for(job: Job) -> Repertoire:
-    """Built once, and kept for as long as this process keeps the job's definition."""
-    scheme = job.definition.scheme
-    if id(scheme) not in _repertoires:
-        _repertoires[id(scheme)] = repertoire_of(scheme)
-        finalize(scheme, _repertoires.pop, id(scheme), None)
-    return _repertoires[id(scheme)]
+    return _repertoires.get(job.id, job.definition_version, lambda: repertoire_of(job.definition.scheme))
 
 
 def policy_for(db: Connection, job: Job) -> Policy:

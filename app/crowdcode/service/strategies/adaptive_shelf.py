@@ -4,7 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, select
 
 from crowdcode.core.adaptive.history import History, Lease
 from crowdcode.core.decoding import WorkerBelief
@@ -20,10 +20,9 @@ from crowdcode.service.workers.tables import workers
 _MOST_SEARCHED = 2_000
 
 _LEASES = select(leases.c.item, leases.c.worker, leases.c.question, leases.c.expired).where(
-    leases.c.job == bindparam("job"), one_of(leases.c.item, "items")
+    one_of(leases.c.item, "items")
 )
 _BELIEFS = select(workers.c.number, workers.c.belief).where(
-    workers.c.job == bindparam("job"),
     one_of(workers.c.number, "workers"),
     workers.c.belief.is_not(None),
 )
