@@ -10,7 +10,7 @@ serve: .venv/installed
 	$(BIN)/crowdcode serve $(ARGS)
 
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 $(ARGS)
 
 lint: .venv/installed-lint
 	$(BIN)/ruff format --check .

@@ -1,7 +1,9 @@
 import os
+import random
 from contextlib import closing
 
 import httpx
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
@@ -11,6 +13,7 @@ from crowdcode.service.database import Database
 from crowdcode.service.migrate import migrate
 from crowdcode.service.outbound import Guard
 from crowdcode.service.settings import Settings
+from crowdcode.service.strategies import adaptive_ledger
 from tests.support.api import ADMIN_KEY, Api
 from tests.support.browser import browser, new_page, playwright  # noqa: F401
 from tests.support.databases import KINDS, empty_database
@@ -28,6 +31,13 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CROWDCODE_TEST_EVERYTHING"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(autouse=True)
+def seeded_strategies(monkeypatch):
+    """The strategies draw at random, and a test should meet the same draws on every run."""
+    random.seed(0)
+    monkeypatch.setattr(adaptive_ledger, "_rng", np.random.default_rng(0))
 
 
 @pytest.fixture(scope="session")

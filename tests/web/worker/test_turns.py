@@ -140,7 +140,7 @@ def test_one_person_can_finish_a_job_after_letting_her_tasks_lapse(api, pass_tim
 
 
 def test_a_slow_answer_counts_although_its_task_has_lapsed_and_been_given_to_her_again(api, pass_time):
-    job = api.create_job(1)
+    job = api.create_job(1, classes=["Pekingese", "Mastiff"], columns=["10", "10"])
     visitor = Visitor(api.client, job["worker_url"]).start()
     pondered = visitor.tasks
     pass_time(61)
