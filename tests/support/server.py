@@ -34,7 +34,7 @@ class Server:
         self.workers = workers
         settings = {"database_url": database_url, "admin_key": ADMIN_KEY, "compute_processes": 0, **settings}
         self.environment = {f"CROWDCODE_{name.upper()}": str(value) for name, value in settings.items()}
-        self.log = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115
         self.api = Api(httpx.Client(base_url=self.url, timeout=60))
 
     def start(self):
@@ -50,8 +50,8 @@ class Server:
         raise RuntimeError(f"The server did not start:\n{self.output()}")
 
     def output(self):
-        self.log.seek(0)
-        return self.log.read()
+        # The server writes at the same offset, so reading must not move it.
+        return os.pread(self.log.fileno(), os.fstat(self.log.fileno()).st_size, 0).decode(errors="replace")
 
     def wait_for_output(self, text):
         wait_until(lambda: text in self.output())

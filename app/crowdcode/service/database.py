@@ -93,7 +93,12 @@ def _sqlite_engine(url: URL) -> Engine:
     with suppress(OSError):  # it is there already, or connecting will say what is wrong
         Path(str(url.database)).touch(mode=0o600, exist_ok=False)  # it will hold platform tokens
     engine = create_engine(
-        url, pool_size=10, max_overflow=-1, hide_parameters=True, connect_args={"timeout": _SQLITE_BUSY_SECONDS}
+        url,
+        pool_size=10,
+        pool_use_lifo=True,  # a connection keeps its page cache only as long as no other one writes
+        max_overflow=-1,
+        hide_parameters=True,
+        connect_args={"timeout": _SQLITE_BUSY_SECONDS},
     )
     event.listen(engine, "connect", _configure_sqlite)
     return engine
