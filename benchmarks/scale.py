@@ -4,6 +4,7 @@ python -m benchmarks.scale [--items 1000000]
 """
 
 import argparse
+import os
 import re
 import time
 from pathlib import Path
@@ -26,6 +27,7 @@ def cycle_ms(server, job_id):
     """With 500 workers holding a task each, and 500 more taking turns at batches of 20."""
     for _ in range(ACTIVE_WORKERS):
         server.api.lease({"id": job_id}, size=1)
+    os.sync()  # so that commits do not queue behind the gigabytes that setting the job up has written
     return measure([crowdcode_cycle(server.port, job_id, 20, workers=ACTIVE_WORKERS)], SECONDS).p50_ms
 
 

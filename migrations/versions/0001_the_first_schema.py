@@ -268,7 +268,13 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     with op.batch_alter_table("item_states", schema=None) as batch_op:
-        batch_op.create_index(batch_op.f("ix_item_states_job_rank"), ["job", "rank"], unique=False)
+        batch_op.create_index(
+            "ix_item_states_on_offer",
+            ["job", "rank"],
+            unique=False,
+            sqlite_where=sa.text("rank IS NOT NULL"),
+            postgresql_where=sa.text("rank IS NOT NULL"),
+        )
 
     op.create_table(
         "items",

@@ -3,6 +3,7 @@ from sqlalchemy import JSON, Column, Double, Index, Integer, Table, Text, Unique
 from crowdcode.service.database import metadata
 from crowdcode.service.jobs.tables import job_column
 
+_ON_OFFER = text("rank IS NOT NULL")
 _HAS_GOLD = text("gold IS NOT NULL")
 
 # Numbered from 0 within a job, in the order of arrival.
@@ -31,6 +32,7 @@ item_states = Table(
     Column("status", Text, nullable=False),
     Column("rank", Double),
     Column("doubt", Double),
-    Index(None, "job", "rank"),
+    # Partial, or PostgreSQL may use it to find one item of a job that it takes to be tiny, and read them all.
+    Index("ix_item_states_on_offer", "job", "rank", sqlite_where=_ON_OFFER, postgresql_where=_ON_OFFER),
     sqlite_with_rowid=False,
 )
