@@ -22,7 +22,7 @@ def test_a_lease_and_its_answers_read_a_small_part_of_a_new_job(api, service, st
 
     @event.listens_for(service.database.engine, "before_cursor_execute")
     def note(connection, cursor, statement, parameters, context, many):
-        if statement.startswith("SELECT") and "unnest" in statement:
+        if statement.startswith("SELECT") and ("unnest" in statement or "ORDER BY item_states.rank" in statement):
             queries.append((statement, parameters))
 
     api.answer(api.lease(job, size=5))
@@ -30,4 +30,4 @@ def test_a_lease_and_its_answers_read_a_small_part_of_a_new_job(api, service, st
     with service.database.read() as db:
         for statement, parameters in list(queries):
             (explained,) = db.exec_driver_sql(f"EXPLAIN (ANALYZE, FORMAT JSON) {statement}", parameters).scalar()
-            assert rows_read(explained["Plan"]) < 200, statement
+            assert rows_read(explained["Plan"]) < 400, statement

@@ -84,7 +84,8 @@ def _postgresql_engine(url: URL) -> Engine:
 def _configure_postgresql(connection: DBAPIConnection, _: object) -> None:
     tcp = {f"tcp_{name}": value for name, value in {"user_timeout": _UNACKNOWLEDGED_MS, **_KEEPALIVES}.items()}
     # A prepared statement keeps its plan, and a scan chosen while a table was empty would slow as it fills.
-    settings = {**tcp, "enable_seqscan": "off", "jit": "off"}
+    # A bitmap scan would read and sort the whole queue of a new job, which it takes to be tiny, to find its head.
+    settings = {**tcp, "enable_seqscan": "off", "enable_bitmapscan": "off", "jit": "off"}
     connection.cursor().execute("; ".join(f"SET {name} = {value}" for name, value in settings.items()))
     connection.commit()
 
