@@ -512,6 +512,7 @@ class Study(Reply):
     currency: str
     answers: int  # What the job is expected to need from now on.
     answers_per_place: int
+    places_needed: int  # For those answers. The study has fewer if the budget cannot pay for all.
     reward: Decimal
     hourly: Decimal
     fee: Decimal  # By the job's terms. If they have none, Prolific's comes on top of the cost.

@@ -129,6 +129,8 @@ def prolific_study(
         {
             "Study URL": settings["external_study_url"],
             "Places": f"{settings['total_available_places']:,}, of {study.answers_per_place:,} answers each",
+            "Budget": study.places_needed > settings["total_available_places"]
+            and f"It pays for no more places, though the job needs {study.places_needed:,} or more",
             "Minutes": f"{settings['estimated_completion_time']}, and at most {settings['maximum_allowed_time']}",
             "Reward": f"{study.reward} {currency}, which is {study.hourly} an hour",
             "Cost": f"{study.cost} {currency}, before tax and {fee}",

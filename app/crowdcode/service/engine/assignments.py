@@ -171,7 +171,7 @@ def late_allowance(db: Connection, job: Job, expired: Assignment, answered: Sequ
     if job.budget is None:
         return len(answered)
     take_back_overdue(db, job)
-    purse = Purse.of(db, job)
+    purse = Purse.of(db, job, expired.worker)
     purse.stretch(expired.tasks, _OVERSPEND)
     paid_for = len(purse.take(answered))
     if (budget := job.settings.budget) is None:

@@ -148,10 +148,12 @@ def _lease_anew(
     offered = strategy_of(job).offer(
         db, job, worker, size, choices=choices and job.may_ask_choices, follow_ups=follow_ups
     )
-    tasks = Purse.of(db, job).take(offered)
+    tasks = Purse.of(db, job, worker.number).take(offered)
     items_changed(db, job, (task.item for task in offered[len(tasks) :]))
     if offered and not tasks:  # The money that is left may still buy a yes/no.
-        return _lease_anew(db, job, worker, size, seconds, False) if choices else "all_leased"
+        if choices:
+            return _lease_anew(db, job, worker, size, seconds, False)
+        return "all_leased" if job.counts.n_leased else "budget_spent"
     worker.admitted |= bool(tasks)
     if tasks or not is_newcomer(job, worker):
         save_worker(db, job, worker)

@@ -15,14 +15,15 @@ from crowdcode.backends.external import PAY_ON_APPROVAL, Review, review_of
 from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.terms.schemas import Terms
 from crowdcode.service.catalog.terms.store import read_terms
+from crowdcode.service.catalog.terms.tables import link_rewards
 from crowdcode.service.catalog.workers.tables import identities, workers
+from crowdcode.service.catalog.workers.visits import VISIT_STATE, visits
 from crowdcode.service.channels.links.schemas import VisitState
-from crowdcode.service.channels.links.tables import VISIT_STATE, visits
 from crowdcode.service.engine.earnings.prices import pay_for
 from crowdcode.service.engine.earnings.store import Source
 from crowdcode.service.engine.earnings.tables import accounts
 from crowdcode.service.infra.money import from_millionths, round_up, to_millionths
-from crowdcode.service.pay.tables import link_rewards, payout_lines, payouts
+from crowdcode.service.pay.tables import payout_lines, payouts
 
 
 @dataclass

@@ -12,7 +12,7 @@ from crowdcode.backends.participant_lists import Participant, read_participants
 from crowdcode.core.errors import InvalidInput, name_some
 from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.workers.tables import workers
-from crowdcode.service.channels.links.tables import visits
+from crowdcode.service.catalog.workers.visits import visits
 from crowdcode.service.channels.links.visits import Visit, save_visit
 from crowdcode.service.engine.freshness import refit_now
 from crowdcode.service.engine.lock import lock_job

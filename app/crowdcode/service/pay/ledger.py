@@ -12,7 +12,7 @@ from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.jobs.store import read_job
 from crowdcode.service.catalog.terms.store import read_terms
 from crowdcode.service.catalog.workers.tables import workers
-from crowdcode.service.channels.links.tables import visits
+from crowdcode.service.catalog.workers.visits import visits
 from crowdcode.service.engine.earnings.funds import budget_left
 from crowdcode.service.engine.earnings.tables import accounts, earnings
 from crowdcode.service.infra.batches import BATCH_SIZE

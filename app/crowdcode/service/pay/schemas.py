@@ -138,6 +138,7 @@ class Study(BaseModel):
     currency: str
     answers: int = Field(description="What the job is expected to need from now on.")
     answers_per_place: int
+    places_needed: int = Field(description="For those answers. The study has fewer if the budget cannot pay for all.")
     reward: Decimal
     hourly: Decimal
     fee: Decimal = Field(description="By the job's terms. If they have none, Prolific's comes on top of the cost.")

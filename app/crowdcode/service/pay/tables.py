@@ -5,15 +5,6 @@ from sqlalchemy import BigInteger, Column, Double, Integer, Table, Text
 from crowdcode.service.catalog.jobs.tables import job_column
 from crowdcode.service.infra.database import metadata
 
-# What the platform behind a link pays when the manager approves a visit there.
-link_rewards = Table(
-    "link_rewards",
-    metadata,
-    job_column(primary_key=True),
-    Column("link", BigInteger, primary_key=True, autoincrement=False),
-    Column("amount", BigInteger, nullable=False),
-)
-
 # Numbered from 1 within a job.
 payouts = Table(
     "payouts",

@@ -9,8 +9,10 @@ from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.jobs.store import require_goal
 from crowdcode.service.catalog.terms.schemas import Terms
 from crowdcode.service.catalog.terms.store import read_terms, require_terms, save_terms
+from crowdcode.service.catalog.terms.tables import link_rewards
+from crowdcode.service.catalog.workers.visits import visits
 from crowdcode.service.channels.links.store import read_link
-from crowdcode.service.channels.links.tables import links, visits
+from crowdcode.service.channels.links.tables import links
 from crowdcode.service.engine.assignments import take_back_overdue
 from crowdcode.service.engine.changes import settings_changed
 from crowdcode.service.engine.earnings.funds import Purse, count_funds
@@ -23,7 +25,6 @@ from crowdcode.service.infra.money import from_millionths, round_up, to_milliont
 from crowdcode.service.infra.sql import insert_into
 from crowdcode.service.pay.balances import balances
 from crowdcode.service.pay.payouts import payouts_of
-from crowdcode.service.pay.tables import link_rewards
 
 
 def set_terms(database: Database, caller: Caller, job_id: str, terms: Terms, *, reprice: bool = False) -> None:
@@ -85,7 +86,8 @@ def read_link_rewards(db: Connection, job: Job) -> dict[str, Decimal | None]:
 def set_link_reward(database: Database, caller: Caller, job_id: str, link_id: str, reward: Decimal) -> None:
     """It applies to the link's visits whose approval is in no payout yet."""
     with database.write() as db, lock_job(db, caller, job_id) as job:
-        link = read_link(db, job, link_id)
-        row = {"amount": round_up(to_millionths(reward), require_terms(db, job).currency)}
+        link, terms = read_link(db, job, link_id), require_terms(db, job)
+        row = {"amount": round_up(to_millionths(reward), terms.currency)}
         insert = insert_into(db, link_rewards).values(job=job.number, link=link.number, **row)
         db.execute(insert.on_conflict_do_update(index_elements=link_rewards.primary_key, set_=row))
+        count_funds(db, job, terms)

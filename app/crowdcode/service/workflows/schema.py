@@ -6,6 +6,7 @@ import crowdcode.service.catalog.machines.tables
 import crowdcode.service.catalog.media.tables
 import crowdcode.service.catalog.terms.tables
 import crowdcode.service.catalog.workers.tables
+import crowdcode.service.catalog.workers.visits
 import crowdcode.service.channels.language_models.tables
 import crowdcode.service.channels.links.tables
 import crowdcode.service.channels.rounds.tables

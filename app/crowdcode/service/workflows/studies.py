@@ -9,6 +9,7 @@ from crowdcode.service.catalog.jobs.store import read_job
 from crowdcode.service.catalog.terms.schemas import Terms
 from crowdcode.service.catalog.terms.store import require_terms
 from crowdcode.service.channels.links.use_cases import show_link
+from crowdcode.service.engine.earnings.funds import Purse
 from crowdcode.service.infra.context import Service
 from crowdcode.service.infra.errors import Conflict
 from crowdcode.service.infra.keys.callers import Caller
@@ -28,6 +29,7 @@ def plan_study(service: Service, caller: Caller, job_id: str, request: StudyRequ
         job = read_job(db, caller, job_id)
         terms = require_terms(db, job)
         published_reward = read_link_rewards(db, job)[link.id] if link.visits else None
+        purse = Purse.of(db, job)
     hourly = _hourly(terms, request.hourly)
     _, answers, longer = outlook_of(service, caller, job_id)
     if answers is None:
@@ -41,11 +43,16 @@ def plan_study(service: Service, caller: Caller, job_id: str, request: StudyRequ
     if not per_place or job.status in ("complete", "cancelled"):
         raise Conflict("The job needs no more answers.")
 
-    places = ceil(answers / per_place)
     minutes = _READING_MINUTES + ceil(per_place * longer * request.seconds_per_answer / 60)
-    fair = max(ceil(per_place * longer * to_millionths(terms.price)), -(-to_millionths(hourly) * minutes // 60))
+    earned = ceil(per_place * longer * to_millionths(terms.price))
+    fair = max(earned, -(-to_millionths(hourly) * minutes // 60))
     # Prolific lets a study have more places once it is published, but not another reward.
     reward = to_millionths(published_reward) if published_reward else round_up(fair, terms.currency)
+    places = needed = ceil(answers / per_place)
+    if purse.terms:
+        places = min(places, purse.left // max(reward, earned))
+    if places < 1:
+        raise Conflict(f"The budget cannot pay a reward of {from_millionths(reward)} {terms.currency}. Raise it first.")
     set_link_reward(service.database, caller, job_id, link.id, from_millionths(reward))
     settings = StudySettings(
         name=job.name,
@@ -66,6 +73,7 @@ def plan_study(service: Service, caller: Caller, job_id: str, request: StudyRequ
         currency=terms.currency,
         answers=answers,
         answers_per_place=per_place,
+        places_needed=needed,
         reward=from_millionths(reward),
         hourly=from_millionths(round(reward * 60 // minutes, -4)),
         fee=from_millionths(terms.with_fee(reward * places) - reward * places),

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.terms.schemas import Terms
-from crowdcode.service.catalog.terms.tables import pay_terms
+from crowdcode.service.catalog.terms.tables import link_rewards, pay_terms
 from crowdcode.service.infra.errors import Conflict
 from crowdcode.service.infra.money import from_millionths, to_millionths
 from crowdcode.service.infra.prepared import scalar
@@ -32,6 +32,11 @@ def require_terms(db: Connection, job: Job) -> Terms:
 def read_price(db: Connection, job: Job) -> int:
     """In millionths, and 0 until there are terms."""
     return scalar(db, _PRICE, {"job": job.number}) or 0
+
+
+def read_link_reward(db: Connection, job: Job, link: int) -> int:
+    """In millionths, and 0 until it is set."""
+    return db.scalar(select(link_rewards.c.amount).filter_by(job=job.number, link=link)) or 0
 
 
 def save_terms(db: Connection, job: Job, terms: Terms) -> None:

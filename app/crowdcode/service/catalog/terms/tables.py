@@ -12,3 +12,12 @@ pay_terms = Table(
     *(Column(name, BigInteger, nullable=False) for name in ("price", "fee", "bonus")),
     Column("budget", BigInteger),
 )
+
+# What the platform behind a link pays when the manager approves a visit there.
+link_rewards = Table(
+    "link_rewards",
+    metadata,
+    job_column(primary_key=True),
+    Column("link", BigInteger, primary_key=True, autoincrement=False),
+    Column("amount", BigInteger, nullable=False),
+)

@@ -7,8 +7,9 @@ from sqlalchemy import ColumnElement, Connection, Integer, Select, cast, func, n
 
 from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.workers.identities import ERASED
+from crowdcode.service.catalog.workers.visits import visits
 from crowdcode.service.channels.base import Channel
-from crowdcode.service.channels.links.tables import links, visit_assignments, visits
+from crowdcode.service.channels.links.tables import links, visit_assignments
 from crowdcode.service.infra.ids import new_id
 
 

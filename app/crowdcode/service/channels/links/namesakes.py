@@ -12,7 +12,7 @@ from sqlalchemy import Connection, delete, select
 from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.workers.store import Worker, is_newcomer, worker_from
 from crowdcode.service.catalog.workers.tables import workers
-from crowdcode.service.channels.links.tables import visits
+from crowdcode.service.catalog.workers.visits import visits
 from crowdcode.service.channels.links.visits import Visit
 from crowdcode.service.engine.store.tables import assignments, leases
 from crowdcode.service.infra.sql import insert_into

@@ -9,9 +9,10 @@ from crowdcode.backends.external import PRESETS
 from crowdcode.core.errors import InvalidInput
 from crowdcode.service.catalog.jobs.store import read_job, require_not_cancelled
 from crowdcode.service.catalog.workers.tables import workers
+from crowdcode.service.catalog.workers.visits import VISIT_STATE, visits
 from crowdcode.service.channels.links.schemas import LinkCreate, LinkList, LinkReply, VisitPage, VisitReply, VisitState
 from crowdcode.service.channels.links.store import Link, insert_link, link_at, new_token, own_link, read_link
-from crowdcode.service.channels.links.tables import VISIT_STATE, links, visits
+from crowdcode.service.channels.links.tables import links
 from crowdcode.service.channels.links.visits import release_link
 from crowdcode.service.engine.lock import lock_job
 from crowdcode.service.infra.database import Database

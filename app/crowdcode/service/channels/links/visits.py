@@ -15,8 +15,9 @@ from crowdcode.backends.external import Arrival, Platform
 from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.workers.identities import Identity
 from crowdcode.service.catalog.workers.store import Worker, worker_named, worker_numbered
+from crowdcode.service.catalog.workers.visits import visits
 from crowdcode.service.channels.links.store import Link, new_code
-from crowdcode.service.channels.links.tables import visit_assignments, visits
+from crowdcode.service.channels.links.tables import visit_assignments
 from crowdcode.service.engine.assignments import Assignment, read_assignment, take_back
 from crowdcode.service.engine.store.tables import assignments
 from crowdcode.service.infra.ids import new_id

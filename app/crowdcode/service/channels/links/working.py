@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 
 from crowdcode.backends.external import PRESETS, Arrival
 from crowdcode.service.catalog.jobs.job import Job
+from crowdcode.service.catalog.terms.store import read_link_reward
 from crowdcode.service.catalog.workers.store import Worker, worker_named, worker_numbered
 from crowdcode.service.channels.links import newcomers
 from crowdcode.service.channels.links.expiry import by_assignment, forget_expired, superseded
@@ -19,6 +20,7 @@ from crowdcode.service.channels.links.visits import Visit, add_assignment, held_
 from crowdcode.service.engine.answering import read_answer, submit
 from crowdcode.service.engine.assignments import Assignment, take_back, take_back_overdue
 from crowdcode.service.engine.broken import drop_empty_tasks, has_anything_to_show
+from crowdcode.service.engine.earnings.funds import Purse, recounting
 from crowdcode.service.engine.earnings.store import Source
 from crowdcode.service.engine.leasing import lease
 from crowdcode.service.engine.lock import settle_status
@@ -92,7 +94,7 @@ class Turn:
             stale = superseded(self.db, assignment, list(given))
             new = [body for task, body in given.items() if task not in stale]
             differed += sum(self._differs(assignment, task, given[task], value) for task, value in stale.items())
-            if new and is_saved_up(self.db, assignment):
+            if new and (is_saved_up(self.db, assignment) or (assignment.held_until is None and self._lacks_place())):
                 too_late += len(new)
                 continue
             receipt = submit(self.db, self.job, assignment, new, Source(self.visit.platform, self.visit.number or 0))
@@ -100,7 +102,7 @@ class Turn:
             self.visit.seconds += sum(body.seconds or 0 for body in new[: receipt.recorded])
             too_late += receipt.too_late
         if self.quota and self.visit.n_answers >= self.quota:  # even if her page closes before it can say so
-            self.visit.finished_at = self.visit.finished_at or time.time()
+            self._mark_finished(True)
         self.worker = worker_numbered(self.db, self.job, self.worker.number)
         save_visit(self.db, self.visit)
         for assignment in held_in(self.db, self.visit):
@@ -135,12 +137,25 @@ class Turn:
         return self.arrival.is_from_a_platform or (self.visit.ending in ("left", "declined") and action != "start")
 
     def _conclude(self, held: Sequence[Assignment], reason: Reason | None) -> None:
-        if not is_ending(reason):
-            self.visit.ending = self.visit.finished_at = None
-            return
-        self.visit.ending, self.visit.finished_at = reason, self.visit.finished_at or time.time()
-        for assignment in held:
+        self.visit.ending = reason if is_ending(reason) else None
+        self._mark_finished(is_ending(reason) and not self._lacks_place())
+        for assignment in held if self.visit.ending else ():
             take_back(self.db, self.job, assignment)
+
+    def _mark_finished(self, is_finished: bool) -> None:
+        """A finished visit is due its link's reward."""
+        if is_finished != (self.visit.finished_at is not None):
+            self.visit.finished_at = time.time() if is_finished else None
+            if self.visit.number is not None:
+                with recounting(self.db, self.job, [self.visit.worker]):
+                    save_visit(self.db, self.visit)
+
+    def _lacks_place(self) -> bool:
+        """Whether the budget has not kept back her platform's reward, and cannot."""
+        if self.job.counts.funds is None or not self.arrival.is_from_a_platform or self.visit.finished_at:
+            return False
+        reward, purse = read_link_reward(self.db, self.job, self.link.number), Purse.of(self.db, self.job)
+        return self.visit.number not in purse.places and reward > max(0, purse.left)
 
     def _top_up(self, held: list[Assignment], action: Action) -> Reason | None:
         """Add an assignment to `held` if she is running low, or say what stands in the way."""
@@ -182,6 +197,8 @@ class Turn:
             return "blocked"
         if self.job.status in ("cancelled", "paused"):
             return self.job.status
+        if self.job.takes_newcomers and self._lacks_place():
+            return "budget_spent"
         has_started = action in ("start", "agree") or self.visit.number is not None
         if self.job.takes_newcomers and not (has_started and has_consented):
             return "not_started"

@@ -1,42 +1,75 @@
 """Keeps a job within its budget in money, under its lock.
 
 Each sum is the most that it can come to: rounded up to a coin as the ledger will, and with the best bonus.
+A platform pays a link's reward for a finished visit, however little was earned in it. So that reward is kept back from
+the visit's first task, and is spent when the visit is finished.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from decimal import Decimal
 from math import floor
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, case, cast, func, select
 
+from crowdcode.backends.external import PAY_ON_APPROVAL, review_of
 from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.terms.schemas import Terms
 from crowdcode.service.catalog.terms.store import require_terms
+from crowdcode.service.catalog.terms.tables import link_rewards
+from crowdcode.service.catalog.workers.visits import visits
 from crowdcode.service.engine.earnings.prices import YES_OR_NO, pay_for, work_of
 from crowdcode.service.engine.earnings.tables import accounts
 from crowdcode.service.engine.store.tables import assignments
 from crowdcode.service.engine.store.tasks import Task
 from crowdcode.service.infra.money import from_millionths, round_up, smallest_coin, to_millionths
 
+_STILL_OPEN = ("working", "awaiting", "approved")
+_ACCOUNT_OF_VISIT = (
+    (accounts.c.job == visits.c.job) & (accounts.c.worker == visits.c.worker) & (accounts.c.visit == visits.c.number)
+)
+_REWARD_OF_VISIT = (
+    (link_rewards.c.job == visits.c.job)
+    & (link_rewards.c.link == visits.c.link)
+    & visits.c.platform.in_(PAY_ON_APPROVAL)
+)
+
 
 @dataclass
 class Purse:
-    """What the budget has left once every task that is out has been answered."""
+    """What the budget has left once every task that is out has been answered, and every visit finished."""
 
     job: Job
     terms: Terms | None
     """None without a budget in money."""
     left: int = 0
+    places: set[int] = field(default_factory=set)
+    """The visits whose rewards are kept back."""
 
     @classmethod
-    def of(cls, db: Connection, job: Job) -> "Purse":
+    def of(cls, db: Connection, job: Job, spender: int | None = None) -> "Purse":
+        """The worker who is the `spender` may use what is kept back for her."""
         if job.counts.funds is None:
             return cls(job, None)
-        terms = require_terms(db, job)
-        held = select(*assignments.c["work", "unanswered"]).filter_by(job=job.number)
-        promised = sum(_most_pay(terms, *row) for row in db.execute(held.where(assignments.c.held_until.is_not(None))))
-        return cls(job, terms, job.counts.funds - promised)
+        terms, held, kept, places = require_terms(db, job), Counter[int](), Counter[int](), set()
+        out = select(*assignments.c["worker", "work", "unanswered"]).filter_by(job=job.number)
+        for worker, work, unanswered in db.execute(out.where(assignments.c.held_until.is_not(None))):
+            held[worker] += _most_pay(terms, work, unanswered)
+        unfinished = (
+            select(*visits.c["number", "worker", "n_answers", "declined_at", "platform_status"], link_rewards.c.amount)
+            .add_columns(func.coalesce(_most_earned(terms), 0).label("earned"))
+            .join_from(link_rewards, visits, _REWARD_OF_VISIT)
+            .outerjoin(accounts, _ACCOUNT_OF_VISIT)
+            .where(link_rewards.c.job == job.number, visits.c.finished_at.is_(None))
+        )
+        for visit in db.execute(unfinished):
+            may_be_paid = not visit.declined_at and review_of(visit.platform_status) in _STILL_OPEN
+            if visit.worker in held or (visit.n_answers and may_be_paid):
+                places.add(visit.number)
+                kept[visit.worker] += 0 if visit.worker == spender else max(0, visit.amount - visit.earned)
+        return cls(job, terms, job.counts.funds - (held | kept).total(), places)
 
     def take(self, tasks: Sequence[Task]) -> list[Task]:
         """Pay for as many of the first tasks as it can, as one assignment."""
@@ -58,13 +91,25 @@ class Purse:
 
 
 def count_funds(db: Connection, job: Job, terms: Terms) -> None:
-    """From every account, when the terms change."""
+    """From every account, when the terms or a link's reward change."""
     job.counts.funds = job.counts.funded_answers = None
     if terms.budget is not None:
-        set_funds(job, terms, _limit(terms) - committed(db, job, terms))
+        _set_funds(job, terms, _limit(terms) - committed(db, job, terms))
 
 
-def set_funds(job: Job, terms: Terms, funds: int) -> None:
+@contextmanager
+def recounting(db: Connection, job: Job, workers: Sequence[int]) -> Iterator[None]:
+    """The block changes what these workers' accounts may come to."""
+    if job.counts.funds is None or not workers:
+        yield
+        return
+    terms, theirs = require_terms(db, job), accounts.c.worker.between(min(workers), max(workers))
+    funds = job.counts.funds + committed(db, job, terms, theirs)
+    yield
+    _set_funds(job, terms, funds - committed(db, job, terms, theirs))
+
+
+def _set_funds(job: Job, terms: Terms, funds: int) -> None:
     counts, cheapest = job.counts, _most_pay(terms, YES_OR_NO, 1)
     counts.funds = funds
     if funds < cheapest:
@@ -84,11 +129,21 @@ def budget_left(job: Job, terms: Terms) -> Decimal | None:
 
 def committed(db: Connection, job: Job, terms: Terms, *conditions: ColumnElement[bool]) -> int:
     """What accounts may come to, confirmed or not."""
+    earned, by_platform = _most_earned(terms), func.coalesce(link_rewards.c.amount, accounts.c.hit_rewards)
+    most = (
+        select(cast(func.sum(case((by_platform > earned, by_platform), else_=earned)), BigInteger))
+        .outerjoin_from(accounts, visits, (visits.c.number == accounts.c.visit) & visits.c.finished_at.is_not(None))
+        .outerjoin(link_rewards, _REWARD_OF_VISIT)
+    )
+    return db.scalar(most.where(accounts.c.job == job.number, *conditions)) or 0
+
+
+def _most_earned(terms: Terms) -> ColumnElement[int]:
     account, coin = accounts.c, smallest_coin(terms.currency)
-    earned = account.pay + account.bonus + (account.answers - account.bonus_answers) * terms.most_bonus
-    rounded = (earned + (coin - 1)) // coin * coin
-    most = func.sum(case((account.hit_rewards > rounded, account.hit_rewards), else_=rounded))
-    return db.scalar(select(cast(most, BigInteger)).where(account.job == job.number, *conditions)) or 0
+    earned: ColumnElement[int] = (
+        account.pay + account.bonus + (account.answers - account.bonus_answers) * terms.most_bonus
+    )
+    return (earned + (coin - 1)) // coin * coin
 
 
 def _limit(terms: Terms) -> int:

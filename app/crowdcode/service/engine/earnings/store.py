@@ -9,8 +9,8 @@ from sqlalchemy import Connection, UpdateBase, insert, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 from crowdcode.service.catalog.jobs.job import Job
-from crowdcode.service.catalog.terms.store import read_price, require_terms
-from crowdcode.service.engine.earnings.funds import committed, set_funds
+from crowdcode.service.catalog.terms.store import read_price
+from crowdcode.service.engine.earnings.funds import recounting
 from crowdcode.service.engine.earnings.prices import YES_OR_NO, pay_for, work_of
 from crowdcode.service.engine.earnings.tables import QUANTITIES, accounts, earnings
 from crowdcode.service.engine.store.tasks import Task
@@ -57,14 +57,8 @@ def earn(
 
 
 def post(db: Connection, job: Job, entries: Sequence[Earning]) -> None:
-    if job.counts.funds is None or not entries:
+    with recounting(db, job, [entry.worker for entry in entries]):
         _append(db, job, entries)
-        return
-    terms, numbers = require_terms(db, job), [entry.worker for entry in entries]
-    theirs = accounts.c.worker.between(min(numbers), max(numbers))
-    before = committed(db, job, terms, theirs)
-    _append(db, job, entries)
-    set_funds(job, terms, job.counts.funds + before - committed(db, job, terms, theirs))
 
 
 def _append(db: Connection, job: Job, entries: Sequence[Earning]) -> None:

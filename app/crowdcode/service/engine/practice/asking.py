@@ -34,7 +34,9 @@ def lease_practice(
         return "all_leased"
     due = [exercise for exercise in exercises if exercise.item not in marks][:size]
     choices = choices and job.may_ask_choices
-    tasks = Purse.of(db, job).take([Task(one.item, _question(job, exercises, one, choices)) for one in due])
+    tasks = Purse.of(db, job, worker.number).take(
+        [Task(one.item, _question(job, exercises, one, choices)) for one in due]
+    )
     if not tasks:
         return "all_leased"
     save_worker(db, job, worker)

@@ -3,11 +3,14 @@
 import time
 from collections import Counter
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from crowdcode.service.catalog.jobs.job import Job
+from crowdcode.service.catalog.terms.tables import link_rewards
 from crowdcode.service.catalog.workers.store import worker_from
 from crowdcode.service.catalog.workers.tables import workers
+from crowdcode.service.channels.links.tables import links
+from crowdcode.service.engine.earnings.funds import Purse
 from crowdcode.service.engine.exhaustion import may_work
 from crowdcode.service.engine.strategies import strategy_of
 from crowdcode.service.workflows.jobs.schemas import Stuck
@@ -25,11 +28,27 @@ def why_stuck(db: Connection, job: Job, leased: int) -> Stuck | None:
         return None
     if not job.counts.n_items:
         return Stuck(reason="no_items", message="The job has no items. Add some.")
+    if spent := _out_of_money(db, job):
+        return spent
     if job.counts.starved_at is not None:
         return Stuck(reason="starved", message=_advice_when_starved(db, job))
     if time.time() - (job.counts.last_answer_at or job.created_at) > job.settings.lease_seconds:
         return Stuck(reason="no_workers", message="Nobody has answered lately. Share the worker link.")
     return None
+
+
+def _out_of_money(db: Connection, job: Job) -> Stuck | None:
+    """The job is open, since single answers can still be paid for. But a platform's worker costs a whole reward."""
+    if job.counts.funds is None:
+        return None
+    in_use = (links.c.number == link_rewards.c.link) & links.c.revoked_at.is_(None)
+    least = db.scalar(select(func.min(link_rewards.c.amount)).join(links, in_use).where(links.c.job == job.number))
+    if not least or (purse := Purse.of(db, job)).left >= least:
+        return None
+    advice = "The budget cannot pay the platform's reward for another visit. Raise it in the terms of pay."
+    if purse.places:
+        advice += " It also keeps rewards for unfinished visits, until you upload an export that shows them given up."
+    return Stuck(reason="budget_spent", message=advice)
 
 
 def _advice_when_starved(db: Connection, job: Job) -> str:
