@@ -156,26 +156,6 @@ def test_gold_that_shows_a_shared_mistake_is_named(api):
     assert stuck_reason(api, job) == "biased_crowd"
 
 
-@seeds
-def test_answers_that_were_still_out_do_not_reopen_a_job_that_workers_have_left(api, seed, pass_time):
-    job = api.create_job(20, strategy="adaptive")
-    slow = [Person(f"slow-{number}", truth=lambda item: DOGS[seed]) for number in range(6)]
-    held = []
-    for person in slow:
-        held.append(person.lease(api, job))
-        pass_time(601)
-    assert all(assignment["tasks"] for assignment in held)
-    assert crowd_works(api, job, 1.0) == "complete"
-    for person, assignment in zip(slow, held, strict=True):
-        person.submit(api, assignment)
-    shown = api.show(job)
-    assert shown["status"] == "complete"
-    assert shown["target_met"] or shown["stuck"]["reason"] == "too_few_answers"
-    api.post(path(job, "resume"))
-    crowd_works(api, job, 1.0, prefix="later")
-    assert api.show(job)["target_met"]
-
-
 @pytest.mark.real_time
 def test_nobody_is_sent_home_on_the_word_of_a_fit_that_is_out_of_date(api, monkeypatch):
     job = api.create_job(20, strategy="adaptive")

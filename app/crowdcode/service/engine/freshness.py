@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.jobs.store import read_job
-from crowdcode.service.engine.lock import lock_job
+from crowdcode.service.engine.lock import has_finished, lock_job
 from crowdcode.service.engine.refit_schedule import REFIT_CHORE, refit_by
 from crowdcode.service.infra.chores.store import keeps_failing
 from crowdcode.service.infra.context import SMALL_FIT
@@ -17,11 +17,14 @@ _FINAL_FIT_SECONDS = 120
 _POLL_SECONDS = 0.02
 
 
-def refit_now(job: Job) -> None:
-    """The manager has changed something that a fit reads, and should not wait for the schedule to see the effect."""
+def refit_now(job: Job, *, may_reopen: bool = True) -> None:
+    """The manager has changed something that a fit reads, and should not wait for the schedule to see the effect.
+
+    A change that puts no label in doubt does not reopen the job, whatever the new fit finds.
+    """
     job.fit.revision += 1
     job.fit.awaited_revision = job.fit.revision
-    job.fit.kept_complete = False
+    job.fit.kept_complete = not may_reopen and has_finished(job)
     refit_by(job, time.time())
 
 

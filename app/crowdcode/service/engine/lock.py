@@ -26,6 +26,11 @@ def lock_job(db: Connection, caller: Caller, job_id: str, *, hidden: bool = Fals
     save_job(db, job, before)
 
 
+def has_finished(job: Job) -> bool:
+    """It wants no more answers, as opposed to having run out of money or of workers."""
+    return job.fit.kept_complete or (job.status == "complete" and strategy_of(job).is_finished(job))
+
+
 def settle_status(job: Job) -> None:
     """Complete a job that has nothing more to ask, and reopen one that has again."""
     if job.status in ("open", "complete") and not job.hidden:

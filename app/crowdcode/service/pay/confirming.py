@@ -128,5 +128,5 @@ def _decide(db: Connection, job: Job, found: Iterable[Visit], decision: Decision
     for batch in batched({visit.worker for visit in changed if visit.platform != "invitation"}):
         these = (workers.c.job == job.number) & workers.c.number.in_(batch)
         db.execute(update(workers).where(these).values(confirmed=is_vouched_for))
-        refit_now(job)
+        refit_now(job, may_reopen=False)
     return len(changed)

@@ -17,7 +17,7 @@ from crowdcode.service.engine.assignments import take_back_overdue
 from crowdcode.service.engine.changes import settings_changed
 from crowdcode.service.engine.earnings.funds import Purse, count_funds
 from crowdcode.service.engine.earnings.store import Earning, post
-from crowdcode.service.engine.lock import lock_job
+from crowdcode.service.engine.lock import has_finished, lock_job
 from crowdcode.service.infra.database import Database
 from crowdcode.service.infra.errors import Conflict
 from crowdcode.service.infra.keys.callers import Caller
@@ -57,7 +57,10 @@ def _heed_budget(db: Connection, job: Job, before: Terms | None, terms: Terms) -
             f"{from_millionths(terms.with_fee(short))} {terms.currency}. Raise the budget too."
         )
     if job.status != "cancelled" and (not before or (before.budget, before.price) != (terms.budget, terms.price)):
+        is_raised = before and before.budget is not None and (terms.budget is None or terms.budget > before.budget)
+        stays_complete = has_finished(job) and not is_raised
         settings_changed(db, job, {"budget"})
+        job.fit.kept_complete = stays_complete
 
 
 def _require_promises_kept(db: Connection, job: Job, before: Terms, terms: Terms) -> None:

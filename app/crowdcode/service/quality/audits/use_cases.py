@@ -128,4 +128,4 @@ def _score_if_whole(db: Connection, job: Job) -> None:
         is_drawn = audit_items.c.position.is_not(None)
         db.execute(update(audit_items).where(audit_items.c.job == job.number).values(scored=is_drawn))
         with keeping_certificate(db, job):
-            refit_now(job)
+            refit_now(job, may_reopen=False)

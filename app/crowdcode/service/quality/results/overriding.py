@@ -29,6 +29,6 @@ def set_override(database: Database, caller: Caller, job_id: str, item_id: str, 
             if wanted is not None:
                 db.execute(insert(overrides).values(job=job.number, item=item, label=wanted))
             items_changed(db, job, [item])
-            refit_now(job)
+            refit_now(job, may_reopen=wanted is None)
     with database.read() as db:
         return Result(**label_items(db, read_job(db, caller, job_id), [item])[0]._asdict())

@@ -36,7 +36,7 @@ def adopt_edition(db: Connection, job: Job, definition: Definition, step: Step) 
     job.redefine(**{name: getattr(definition, name) for name in ("classes", "questions", "code", "plan", "past")})
     if step.keeps_classes and asks_the_same:
         with keeping_certificate(db, job):
-            _refit_without_buying(job)
+            refit_now(job, may_reopen=False)
         return
     _renumber_labels(db, job, step)
     db.execute(delete(report_parts).where(report_parts.c.job == job.number))
@@ -49,13 +49,7 @@ def adopt_edition(db: Connection, job: Job, definition: Definition, step: Step) 
         refit_now(job)
         reopen(db, job)
     else:
-        _refit_without_buying(job)
-
-
-def _refit_without_buying(job: Job) -> None:
-    """The change puts no label in doubt, so a complete job stays so, though the new fit may differ a little."""
-    refit_now(job)
-    job.fit.kept_complete = job.status == "complete"
+        refit_now(job, may_reopen=False)
 
 
 def _renumber_labels(db: Connection, job: Job, step: Step) -> None:

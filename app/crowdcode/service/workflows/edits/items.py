@@ -36,9 +36,7 @@ _CONTENT = {"text", "image_url", "audio_url"}
 
 def remove_item(database: Database, caller: Caller, job_id: str, item_id: str) -> None:
     with _locked(database, caller, job_id, item_id) as (db, job, number):
-        was_complete = job.status == "complete"
         take_out(db, job, number)
-        job.fit.kept_complete = was_complete
         note_change(db, job, [f"Remove the item “{item_id}”."])
 
 

@@ -31,7 +31,7 @@ def take_out(db: Connection, job: Job, number: int) -> None:
     db.execute(delete(items).filter_by(job=job.number, number=number))
     if db.scalar(select(audit_items.c.item).filter_by(job=job.number, scored=True).limit(1)) is None:
         db.execute(update(audits).filter_by(job=job.number).values(scored_from=None))
-    refit_now(job)
+    refit_now(job, may_reopen=False)
 
 
 def _withdraw_tasks(db: Connection, job: Job, number: int) -> None:
