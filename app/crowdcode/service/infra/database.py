@@ -40,8 +40,8 @@ class Database:
         self.url = url
         self.engine = _engine(url)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
-        self._group_commit = GroupCommit(self.engine)
-        self._write = self._group_commit.write if self.is_sqlite else self.engine.begin
+        self._group_commit = GroupCommit(self.engine) if self.is_sqlite else None
+        self._write = self._group_commit.write if self._group_commit else self.engine.begin
         # On SQLite, writers who queue together share a commit. On PostgreSQL they only fill the pool.
         self._readers, self._writers = Shares(per_job=6), Shares(per_job=8 if self.is_sqlite else 3)
 
@@ -70,7 +70,8 @@ class Database:
         wait_for_lull()
 
     def close(self) -> None:
-        self._group_commit.close()
+        if self._group_commit:
+            self._group_commit.close()
         self.engine.dispose()
 
 

@@ -17,19 +17,29 @@ def cost_of(tasks_per_item: float, price: float | None, fee: float, item_count: 
     )
 
 
-def affordable_size(request: PlanRequest, tasks_per_column: float) -> int:
-    """The most columns that the budget pays for."""
+def affordable_answers(request: PlanRequest) -> float | None:
+    """How many yes/no tasks the budget pays for, over all the items. None without a budget."""
     if request.budget is None:
-        return MAX_ANSWERS_PER_ITEM
+        return None
     if request.item_count is None:
         raise InvalidInput("item_count", "a budget needs the number of items that it is for")
-    per_column = cost_of(tasks_per_column, request.price, request.fee, request.item_count).total
-    per_column = per_column or tasks_per_column * request.item_count
-    # Prices such as 0.07 are not exact in binary, and a budget that just suffices must not fall a column short.
-    size = int(min(request.budget / per_column * (1 + 1e-12), MAX_ANSWERS_PER_ITEM))
-    if size < 1:
-        raise InvalidInput("budget", f"even one answer per item costs {per_column:,.2f}")
-    return size
+    # Prices such as 0.07 are not exact in binary, and a budget that just suffices must not fall an answer short.
+    return request.budget / _price_of_task(request) * (1 + 1e-12)
+
+
+def affordable_size(request: PlanRequest, tasks_per_column: float) -> int:
+    """The most columns that the budget pays for."""
+    if (answers := affordable_answers(request)) is None:
+        return MAX_ANSWERS_PER_ITEM
+    per_column = tasks_per_column * (request.item_count or 1)
+    if answers < per_column:
+        raise InvalidInput("budget", f"even one answer per item costs {per_column * _price_of_task(request):,.2f}")
+    return int(min(answers / per_column, MAX_ANSWERS_PER_ITEM))
+
+
+def _price_of_task(request: PlanRequest) -> float:
+    """With no price, a budget is in answers."""
+    return cost_of(1, request.price, request.fee, 1).total or 1
 
 
 def rank_crowds(request: PlanRequest, scheme: Scheme, target: float) -> list[RankedCrowd]:

@@ -21,7 +21,7 @@ from crowdcode.service.infra.context import Service
 from crowdcode.service.infra.keys.callers import Caller
 from crowdcode.service.infra.money import from_millionths, to_millionths
 from crowdcode.service.pay.hourly import measured_pace
-from crowdcode.service.planning.costs import cost_of
+from crowdcode.service.planning.costs import affordable_answers, cost_of
 from crowdcode.service.planning.plans import plan_for_job
 from crowdcode.service.planning.schemas import DEFAULT_TARGET_ERROR, PlanRequest
 from crowdcode.service.planning.ways import Way, WayName, fixed_way, picking_ways, way_of
@@ -33,7 +33,8 @@ _USUAL_ITEM_COUNT = 2_000
 def make_forecast(request: PlanRequest) -> Forecast:
     """Pure and deterministic, so it can run in another process."""
     scheme, plan = request.scheme(), plan_for_job(request)
-    budget, target = _affordable_answers(request), request.target_error
+    affordable, target = affordable_answers(request), request.target_error
+    budget = None if affordable is None else int(affordable)
     if target is None and budget is None:
         # A request that gives the code's size is compared at that code's error.
         target = max(plan.predicted_error, 1e-6) if plan and not plan.target_error else DEFAULT_TARGET_ERROR
@@ -133,11 +134,3 @@ def _simulated(service: Service, job: Job, choices: bool) -> Outlook:
 
 def _within_budget(job: Job, answers: int) -> int:
     return job.counts.n_leased + job.affordable(max(0, answers - job.counts.n_leased))
-
-
-def _affordable_answers(request: PlanRequest) -> int | None:
-    if request.budget is None:
-        return None
-    if request.item_count is None:
-        raise InvalidInput("item_count", "a budget needs the number of items that it is for")
-    return int(request.budget / (cost_of(1, request.price, request.fee, 1).total or 1) * (1 + 1e-12))
