@@ -56,10 +56,11 @@ def test_visitors_share_the_one_batch_and_are_told_what_did_not_count(api, pass_
         pass_time(AN_HOUR)
     api.work(job)
 
-    told = [visitor.answer().standing["too_late"] for visitor in visitors]
+    for visitor in visitors:
+        visitor.answer()
 
-    assert told == [0, 12, 12, 12, 12, 12]
     assert api.show(job)["spent"] == 36
+    assert [visitor.standing["too_late"] for visitor in visitors] == [0, 12, 12, 12, 12, 12]
     assert sum(visit["answers"] for visit in visits_of(api, job)) == 12
 
 

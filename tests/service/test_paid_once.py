@@ -62,8 +62,9 @@ def test_someone_who_was_paid_by_bonus_is_not_listed_for_approval_too(api):
     pay = finished_study(api)
     pay.confirm("s1,ann,TIMED-OUT")
     assert pay.payout() == {"ann": "2.00"}
-    assert "Do not approve" in pay.confirm("s1,ann,AWAITING REVIEW")["flagged"][0]
+    handed_in = pay.confirm("s1,ann,AWAITING REVIEW")
     assert "Nothing is owed" in pay.refusal()
+    assert "Do not approve" in handed_in["flagged"][0]
     pay.confirm("s1,ann,APPROVED")
     assert "Nothing is owed" in pay.refusal()
     assert pay.figures("overpaid") == ("2.00",)
@@ -95,6 +96,17 @@ def test_an_old_export_does_not_undo_an_approval(api, old, new):
     assert "Nothing is owed" in pay.refusal()
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("AWAITING REVIEW", "RETURNED"), ("ACTIVE", "TIMED-OUT"), ("AWAITING REVIEW", "REJECTED")]
+)
+def test_an_old_export_does_not_list_for_approval_what_can_no_longer_be_approved(api, old, new):
+    pay = finished_study(api)
+    pay.confirm(f"s1,ann,{old}")
+    pay.confirm(f"s1,ann,{new}")
+    pay.confirm(f"s1,ann,{old}")
+    assert [(line["to_send"], line["by_approval"]) for line in pay.lines()] == [("2.00", "0.00")]
+
+
 def test_a_hit_that_is_rejected_after_it_was_read_is_no_longer_paid_by_approval(api):
     pay = paid_job(api, 4, {"questions": QUESTIONS, "answers_per_item": 2}, price="0.02")
     hit = new_round(api, pay.job)[0]
@@ -114,6 +126,13 @@ def test_a_slip_in_the_terms_can_be_put_right(api, slip):
     pay.work("bob", 5)
     assert pay.terms(price="0.02", reprice=True)["owed"] == "0.30"
     assert pay.payout() == {"ann": "0.20", "bob": "0.10"}
+
+
+def test_a_links_reward_is_in_whole_coins_of_a_corrected_currency(api):
+    pay = finished_study(api, reward="2.50")
+    pay.confirm("s1,ann,AWAITING REVIEW")
+    pay.terms(price="3", currency="JPY", reprice=True)
+    assert [(Decimal(line["to_send"]), Decimal(line["by_approval"])) for line in pay.lines()] == [(12, 3)]
 
 
 def test_repricing_leaves_payouts_alone_and_is_a_row_of_its_own(api):
@@ -143,7 +162,9 @@ def test_a_payout_gives_each_visitors_code_and_keeps_namesakes_apart(api):
     visits = visits_of(api, pay.job)
     codes = [visit["code"] for visit in visits]
     pay.decide("confirm", *codes)
-    assert {line["codes"]: (line["payee"], line["total"]) for line in pay.lines()} == {
+    lines = pay.lines()
+    assert len(lines) == 5
+    assert {line["codes"]: (line["payee"], line["total"]) for line in lines} == {
         codes[0]: ("Eve", "0.20"),
         codes[1]: (f"Eve ({codes[1]})", "0.20"),
         codes[2]: (visits[2]["worker"], "0.30"),
@@ -193,10 +214,11 @@ def test_the_reward_is_for_finishing_whatever_the_platform_says(api):
         "s2,bob,TIMED-OUT,2026-06-01T10:00:00Z,,,,DATA_EXPIRED\r\n"
         f"s3,cat,AWAITING REVIEW,2026-06-01T10:00:00Z,2026-06-01T10:04:00Z,240.0,{link['completion_code']},45\r\n"
     )
-    [flagged] = api.post(f"{pay.job_path}/visits/confirm/file", content=export.encode())["flagged"]
-    assert "ann" in flagged
-    assert "did not finish" in pay.lines()[0]["notes"]
+    confirmed, lines = api.post(f"{pay.job_path}/visits/confirm/file", content=export.encode()), pay.lines()
     assert (pay.prolific_list("approvals"), pay.prolific_list("bonuses")) == (["s3"], ["ann,0.10", "bob,2.00"])
+    [flagged] = confirmed["flagged"]
+    assert "ann" in flagged
+    assert "did not finish" in lines[0]["notes"]
 
 
 def test_a_study_gives_a_reason_for_a_return_and_says_what_its_cost_leaves_out(api):

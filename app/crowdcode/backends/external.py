@@ -26,6 +26,15 @@ _REVIEWS: dict[str, Review] = {
     "partiallyapproved": "cut",
     "rejected": "rejected",
 }
+_STAGES: dict[Review, int] = {
+    "working": 0,
+    "timed_out": 1,
+    "awaiting": 2,
+    "returned": 3,
+    "cut": 3,
+    "rejected": 3,
+    "approved": 4,
+}
 
 MTURK_SUBMIT_TO = ("https://www.mturk.com", "https://workersandbox.mturk.com")
 _MTURK_PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
@@ -98,8 +107,8 @@ def review_of(status: str | None) -> Review:
 
 
 def can_go_back(status: str | None, to: str) -> bool:
-    """To one that the submission had before. An approval is final, and what was handed in cannot time out again."""
-    return review_of(status) != "approved" and (review_of(status), review_of(to)) != ("awaiting", "timed_out")
+    """To one that the submission had before. Only a list that is out of date shows it at an earlier stage again."""
+    return _STAGES[review_of(to)] >= _STAGES[review_of(status)]
 
 
 def detect_platform(query: Mapping[str, str]) -> Platform:

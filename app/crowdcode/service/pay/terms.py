@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, update
 
 from crowdcode.backends.external import PAY_ON_APPROVAL
 from crowdcode.service.catalog.jobs.job import Job
@@ -21,7 +21,7 @@ from crowdcode.service.engine.lock import has_finished, lock_job
 from crowdcode.service.infra.database import Database
 from crowdcode.service.infra.errors import Conflict
 from crowdcode.service.infra.keys.callers import Caller
-from crowdcode.service.infra.money import from_millionths, round_up, to_millionths
+from crowdcode.service.infra.money import from_millionths, round_up, smallest_coin, to_millionths
 from crowdcode.service.infra.sql import insert_into
 from crowdcode.service.pay.balances import balances
 from crowdcode.service.pay.payouts import payouts_of
@@ -38,6 +38,8 @@ def set_terms(database: Database, caller: Caller, job_id: str, terms: Terms, *, 
         if before and not reprice:
             _require_promises_kept(db, job, before, terms)
         save_terms(db, job, terms)
+        coin, its_own = smallest_coin(terms.currency), link_rewards.c.job == job.number  # the currency may be new
+        db.execute(update(link_rewards).where(its_own).values(amount=(link_rewards.c.amount + coin - 1) // coin * coin))
         if reprice or not before:
             wrong = [balance for balance in balances(db, job) if balance.repricing]
             post(db, job, [Earning(one.worker, one.source, "repricing", pay=one.repricing) for one in wrong])
