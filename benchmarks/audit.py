@@ -17,8 +17,8 @@ from crowdcode.core.answers import DIRECT
 from crowdcode.core.audit.interval import clopper_pearson
 from crowdcode.core.audit.sample import Sample, draw, judge
 from crowdcode.core.decoding import Fit, Labels, fit
+from crowdcode.core.reports.accuracy import accuracy_by
 from crowdcode.core.reports.evidence import Evidence
-from crowdcode.core.reports.workers import score_workers
 
 COLUMNS = (
     *("set", "items", "real error", "covered", "width / CP"),
@@ -62,9 +62,12 @@ def measure(data: DataSet, decoded: Labels, size: int, draws: int) -> np.ndarray
 
 
 def measure_workers(data: DataSet, fitted: Fit) -> np.ndarray:
-    """Means over the workers with enough answers on known items, of which the decoder was told none."""
+    """Means over the workers with enough answers on known items, of which the decoder was told none.
+
+    The reported and the real accuracy are of those same answers: the rest of a worker's may be easier or harder.
+    """
     evidence = Evidence.of(data.answers, fitted.model)
-    scores, answers = score_workers(evidence, fitted.model), evidence.answers
+    answers = evidence.answers
     truth = data.truth[answers.item]
     known = truth != UNKNOWN
     expected = [
@@ -74,8 +77,9 @@ def measure_workers(data: DataSet, fitted: Fit) -> np.ndarray:
     checked = np.bincount(answers.worker[known], minlength=answers.n_workers)
     right = np.bincount(answers.worker[known], answers.value[known] == expected, answers.n_workers)
     seen = checked >= FEWEST_CHECKED
-    reported, real = scores.accuracy[seen], right[seen] / checked[seen]
-    covered = (scores.low[seen] <= real) & (real <= scores.high[seen])
+    scores = accuracy_by(np.where(known, answers.worker, answers.n_workers), answers.n_workers + 1, evidence)
+    (reported, low, high), real = (figure[:-1][seen] for figure in scores), right[seen] / checked[seen]
+    covered = (low <= real) & (real <= high)
     return np.mean([reported, real, reported - real, covered], axis=1)
 
 
