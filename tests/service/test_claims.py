@@ -11,6 +11,7 @@ from crowdcode.service.infra.keys.callers import ADMIN
 from crowdcode.service.workflows import refit
 from tests.service.test_small_teams import work_on_the_page
 from tests.support.api import DOGS, numbered_items, true_class
+from tests.support.hits import QUESTIONS
 from tests.support.marks import on_sqlite
 from tests.support.people import Person, crowd_works, real_error, split_votes, stuck_reason, team_works
 from tests.support.quality import change_worker, import_file, long_table, override, path
@@ -38,6 +39,22 @@ def test_the_claim_names_its_evidence_and_the_next_step(api):
     claim = api.show(job)["claim"]
     assert claim["basis"] == "audited"
     assert "neither confirms nor rules out the target of 5%" in claim["message"]
+
+
+@pytest.mark.parametrize("asks_about_each_class", [False, True])
+def test_a_claim_says_so_if_an_item_of_no_class_would_pass_for_one(api, asks_about_each_class):
+    job = api.create_job(20, strategy="adaptive", questions=QUESTIONS[: 2 + asks_about_each_class])
+    crowd_works(api, job, 1.0, truth=lambda item: None if item in ("item-0", "item-5") else true_class(item))
+    assert api.results(job)[0]["label"] == ("" if asks_about_each_class else "Saluki")
+    assert ("every item fits a class" in api.show(job)["claim"]["message"]) != asks_about_each_class
+
+
+def test_a_claim_on_predictions_alone_says_that_nobody_checked_them(api):
+    job = api.create_job(
+        [{**item, "prior": {"Saluki": 0.99}} for item in numbered_items(20)], target_error=0.3, budget=0
+    )
+    api.get(path(job, "report"))
+    assert "predictions that nobody has checked" in api.show(job)["claim"]["message"]
 
 
 @seeds

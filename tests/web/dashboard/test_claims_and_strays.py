@@ -1,5 +1,9 @@
 import random
+import re
 
+import pytest
+
+from tests.support.api import true_class
 from tests.support.marks import on_sqlite
 from tests.support.people import Person, crowd_works, split_votes
 from tests.support.quality import job_from_file, path
@@ -15,6 +19,17 @@ def test_an_estimate_is_called_one_and_comes_with_its_check(api, admin):
     assert "Estimated from the answers alone" in page
     assert "Certify the job" in page
     assert ", met" not in page
+
+
+@pytest.mark.parametrize(("goal", "says"), [(0.3, "within it by this estimate"), (0.05, "certified")])
+def test_a_target_is_called_certified_only_by_a_certificate_that_is_as_tight(api, admin, goal, says):
+    job = api.create_job(20, strategy="adaptive")
+    crowd_works(api, job, 1.0)
+    audit = api.post(path(job, "audit"), {"certify": goal})
+    while labels := [{"item": item["id"], "label": true_class(item["id"])} for item in audit["pending"]]:
+        audit = api.post(path(job, "audit", "labels"), {"labels": labels})
+    assert api.show(job)["certified_error"] == goal
+    assert re.search(rf"Target 5(\.0)?%, {says}", words(admin.get(f"/jobs/{job['id']}")))
 
 
 def test_one_persons_job_says_so_and_offers_its_link(api, admin):

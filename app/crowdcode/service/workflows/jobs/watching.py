@@ -8,6 +8,7 @@ from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.jobs.store import job_from, row_of
 from crowdcode.service.catalog.jobs.tables import jobs
 from crowdcode.service.engine.freshness import fitted_job
+from crowdcode.service.engine.store.loading import has_strays
 from crowdcode.service.engine.store.tables import assignments
 from crowdcode.service.engine.store.verdict import audited_figures, target_met
 from crowdcode.service.engine.strategies import strategy_of
@@ -68,7 +69,7 @@ def describe(db: Connection, job: Job, public_url: str) -> JobReply:
             **{name: getattr(job.definition, name) for name in SHOWN_TO_WORKERS},
         }
     )
-    reply.claim = claim_of(reply)
+    reply.claim = claim_of(reply, finds_strays=has_strays(job))
     return reply
 
 
