@@ -1,5 +1,6 @@
 """Gathers the commands. Their modules import heavy libraries only when run, so that the command starts quickly."""
 
+import gc
 import importlib
 import pkgutil
 
@@ -21,6 +22,7 @@ for module in pkgutil.iter_modules(commands.__path__):
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at Python's own 700, a sixth of a command's start goes to searching imports for garbage
     try:
         app(prog_name="crowdcode")
     except InvalidInput as error:
