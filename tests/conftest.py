@@ -21,7 +21,7 @@ from tests.support.choices import ask  # noqa: F401
 from tests.support.databases import KINDS, PostgresqlDatabases, SqliteDatabases
 from tests.support.postgres import Cluster, find_binaries
 from tests.support.server import Server
-from tests.support.shortcuts import lighten_engines, remember_plans
+from tests.support.shortcuts import lighten_engines, remember_plans, share_routes
 from tests.support.simulated_time import SimulatedTime, seed_secrets
 from tests.support.turkle import turkle  # noqa: F401
 
@@ -51,6 +51,7 @@ def shortcuts():
     with pytest.MonkeyPatch.context() as monkeypatch:
         lighten_engines(monkeypatch)
         remember_plans(monkeypatch)
+        share_routes(monkeypatch)
         yield
 
 

@@ -2,6 +2,7 @@
 
 import pickle
 
+from fastapi import APIRouter, FastAPI
 from sqlalchemy import event
 from sqlalchemy.util import LRUCache
 
@@ -39,6 +40,23 @@ def lighten_engines(monkeypatch):
         return engine
 
     monkeypatch.setattr(database, "_engine", light_engine)
+
+
+def share_routes(monkeypatch):
+    """FastAPI analyses every route for each app, and every test has a new app. A route holds nothing of its app."""
+    include, included = FastAPI.include_router, {}
+
+    def include_or_recall(app, router):
+        if id(router) in included:
+            app.routes.extend(included[id(router)])
+        else:
+            before = len(app.routes)
+            include(app, router)
+            included[id(router)] = app.routes[before:]
+
+    monkeypatch.setattr(FastAPI, "include_router", include_or_recall)
+    # At each start it would also search all routes for dependencies with the app's lifespan, of which there are none.
+    monkeypatch.setattr(APIRouter, "_iter_dependency_roots", lambda _: (), raising=False)
 
 
 def remember_plans(monkeypatch):

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from anyio.to_thread import current_default_thread_limiter
 from fastapi import Depends, FastAPI
 
-from crowdcode.service.api.lanes import REQUEST_THREADS, Lanes
+from crowdcode.service.api.lanes import REQUEST_THREADS, Lanes, keep_to_lane
 from crowdcode.service.api.middleware.bodies import BodyLimits
 from crowdcode.service.api.middleware.gate import Gate
 from crowdcode.service.api.middleware.observer import Observer
@@ -39,7 +39,6 @@ _SWITCH_SECONDS = 0.0002
 def create_app(settings: Settings | None = None) -> FastAPI:
     """The database must have been migrated."""
     service = Service(settings or read_settings())
-    lanes = Lanes(service.database)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -61,13 +60,13 @@ def create_app(settings: Settings | None = None) -> FastAPI:
         description=DESCRIPTION,
         openapi_tags=FIRST_TOPICS,
         lifespan=lifespan,
-        dependencies=[Depends(lanes)],
+        dependencies=[Depends(keep_to_lane)],
         generate_unique_id_function=operation_id,
         docs_url=None,
         redoc_url=None,
     )
     app.state.service = service
-    app.state.lanes = lanes
+    app.state.lanes = Lanes(service.database)
     install_handlers(app)
     answer_browsers_with_pages(app)
     describe_problems(app)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, nullcontext
 from weakref import WeakValueDictionary
 
 from fastapi import Request
@@ -32,14 +33,11 @@ class Lanes:
         self._lanes = WeakValueDictionary[tuple[str, object], asyncio.Semaphore]()
         self._jobs: dict[str, str] = {}
 
-    async def __call__(self, request: Request) -> AsyncIterator[None]:
-        """A dependency of every route."""
+    async def lane_of(self, request: Request) -> AbstractAsyncContextManager[None]:
         if (job_id := await self._job_of(request.path_params)) is None:
-            yield
-            return
+            return nullcontext()
         served_job.set(job_id)
-        async with self._lanes.setdefault((job_id, request.scope["endpoint"]), asyncio.Semaphore(_PER_LANE)):
-            yield
+        return self._lanes.setdefault((job_id, request.scope["endpoint"]), asyncio.Semaphore(_PER_LANE))
 
     def remember(self, key: str, job_id: str) -> None:
         """An assignment's id or a link's token, which never moves to another job."""
@@ -58,3 +56,10 @@ class Lanes:
     def _find(self, find: Callable[[Connection, str], str | None], key: str) -> str | None:
         with self._database.read() as db:
             return find(db, key)
+
+
+async def keep_to_lane(request: Request) -> AsyncIterator[None]:
+    """A dependency of every route."""
+    lanes: Lanes = request.app.state.lanes
+    async with await lanes.lane_of(request):
+        yield
