@@ -33,8 +33,19 @@ def _installed_python():
     with (cache / "turkle.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (ready.exists() and python.exists()):
-            install = [python, "-m", "pip", "install", "--quiet", "--no-deps", "-r", requirements]
-            for command in ([sys.executable, "-m", "venv", "--clear", folder], install):
+            install = [
+                sys.executable,
+                "-m",
+                "uv",
+                "pip",
+                "install",
+                "--python",
+                python,
+                "--no-deps",
+                "-r",
+                requirements,
+            ]
+            for command in ([sys.executable, "-m", "venv", "--clear", "--without-pip", folder], install):
                 if (done := subprocess.run(command, capture_output=True, text=True)).returncode:
                     pytest.skip(f"Turkle could not be installed: {done.stderr[-300:]}")
             ready.touch()
