@@ -7,7 +7,7 @@ PINNED := --constraint constraints.txt
 unexport PYTHONDONTWRITEBYTECODE
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: demo serve test lint lowest
+.PHONY: demo serve test bytecode lint lowest
 
 demo: .venv/installed
 	$(BIN)/crowdcode demo $(ARGS)
@@ -18,6 +18,10 @@ serve: .venv/installed
 # Four processes even on two cores, since many tests wait for a server or a browser.
 test: .venv/installed-tools
 	$(BIN)/pytest --numprocesses=4 --dist=worksteal $(ARGS)
+
+# In a new checkout, each of those processes would compile every module for itself.
+bytecode: .venv/installed-tools
+	$(BIN)/pytest --collect-only -qqq
 
 lint: .venv/installed-tools
 	$(BIN)/ruff format --check .

@@ -20,8 +20,10 @@ _FLAGS = [
 ]
 
 
-def launch_options():
-    if (executable := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
+def launch_options(*, needs_preferences=False):
+    """The headless shell is the same engine for far less work, but it reads no profile's preferences."""
+    shell = None if needs_preferences else shutil.which("chromium-headless-shell")
+    if (executable := shell or shutil.which("chromium") or shutil.which("chromium-browser")) is None:
         pytest.skip("Chromium is not installed")
     return {"executable_path": executable, "args": _FLAGS}
 

@@ -21,7 +21,7 @@ def page_without_cookies(playwright, tmp_path):
     preferences = tmp_path / "Default" / "Preferences"
     preferences.parent.mkdir()
     preferences.write_text(json.dumps({"profile": {"default_content_setting_values": {"cookies": 2}}}))
-    with playwright.chromium.launch_persistent_context(tmp_path, **launch_options()) as context:
+    with playwright.chromium.launch_persistent_context(tmp_path, **launch_options(needs_preferences=True)) as context:
         yield context.new_page()
 
 
