@@ -134,6 +134,19 @@ def test_a_crowd_finishes_what_one_imported_model_began(api, seed):
     assert real_error(api, job, classes) <= 0.1
 
 
+@seeds
+def test_people_who_confirm_an_imported_models_labels_are_not_taken_for_yea_sayers(api, seed):
+    """Nearly every early answer is a yes. A fit may then take the model for a guesser, and them for no better."""
+    classes = [f"intent {number}" for number in range(77)]
+    job = api.create_job(400, strategy="adaptive", classes=classes)
+    model = Person("m", 0.85, seed=seed, classes=classes)
+    import_file(api, job, long_table((item["id"], "m", model.sees(item["id"])) for item in numbered_items(400)))
+    for number in range(5):
+        person = Person(f"w{number}", 0.8, seed=seed, classes=classes, choices=False)
+        assert [person.take_turn(api, job) for _ in range(5)] == [None] * 5
+        assert not any(worker["flags"] for worker in workers_of(api, job))
+
+
 def test_a_stalled_job_waits_for_the_manager_and_goes_on_when_she_resumes_it(api):
     job, rng = api.create_job(10, strategy="adaptive"), random.Random(0)
     assert api.work(job, lambda _: rng.random() < 0.5) == "complete"
