@@ -36,6 +36,13 @@ def test_a_wrong_price_is_put_right_by_a_tick(api, admin):
     assert "repricing" in admin.get(f"{here}/earnings.csv").text
 
 
+def test_a_job_that_has_spent_a_budget_leads_to_where_that_one_is_raised(api, admin):
+    in_money, in_answers = paid_job(api, price="0.10", budget="1"), paid_job(api, 20, {"budget": 10}, price="0.10")
+    for pay, button in [(in_money, "Open the payments"), (in_answers, "Open the settings")]:
+        api.work(pay.job)
+        assert button in words(admin.get(f"/jobs/{pay.job['id']}"))
+
+
 def test_a_cancelled_job_offers_no_new_link(api, admin):
     job = api.create_job()
     assert "New link" in words(admin.get(f"/jobs/{job['id']}/links"))
