@@ -15,9 +15,9 @@ demo: .venv/installed
 serve: .venv/installed
 	$(BIN)/crowdcode serve $(ARGS)
 
-# Four processes even on two cores, since many tests wait for a server or a browser.
+# Three processes even on two cores, since many tests wait for a server or a browser.
 test: .venv/installed-tools
-	$(BIN)/pytest --numprocesses=4 --dist=worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses=3 --dist=worksteal $(ARGS)
 
 # In a new checkout, each of those processes would compile every module for itself.
 bytecode: .venv/installed-tools

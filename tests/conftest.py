@@ -32,6 +32,10 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
 def pytest_collection_finish():
     """Or a tenth of the time goes to searching all that was imported for garbage."""
     gc.freeze()
@@ -132,11 +136,14 @@ def no_outbound_calls(monkeypatch):
 
 @pytest.fixture
 def serve(database_url):
-    """Starts `crowdcode serve` on the test's database, as often as it is called."""
+    """Starts `crowdcode serve` on the test's database, as often as it is called.
+
+    A test of how the process itself starts, logs or stops passes `forked=False`.
+    """
     servers = []
 
-    def start(**options):
-        servers.append(Server(database_url, **options))
+    def start(forked=True, **options):
+        servers.append(Server(database_url, forked=forked, **options))
         return servers[-1].start()
 
     yield start

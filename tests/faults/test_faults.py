@@ -6,6 +6,7 @@ from tests.faults.harness import run_faults
 from tests.support.postgres import find_binaries
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(
     "database",
     [

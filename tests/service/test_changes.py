@@ -26,6 +26,7 @@ def people(settles, n_items=480):
     return People({f"item-{n}": names[n % 12] for n in range(n_items)}, similar, settles=settles)
 
 
+@pytest.mark.long
 @on_sqlite
 def test_a_class_that_is_added_halfway_is_found_at_little_more_than_the_usual_cost(api):
     costs = []

@@ -29,7 +29,7 @@ def test_keys_with_one_name_are_still_different_managers(api):
 
 @on_sqlite
 def test_the_first_serve_makes_an_admin_key_and_shows_it_once(serve):
-    server = serve(admin_key="")
+    server = serve(forked=False, admin_key="")
     server.stop()
     (key,) = re.findall(r"cc_\S+", server.start().output())
     assert Api(server.api.client, key).get("/v1/admin/jobs")["jobs"] == []

@@ -5,6 +5,7 @@ A long run: CROWDCODE_FUZZ_EXAMPLES=200 pytest tests/service/test_openapi.py
 
 import os
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
@@ -24,6 +25,7 @@ CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance,
 LAST = {"change_job": 1, "cancel_job": 2, "delete_job": 3, "revoke_key": 4}
 
 
+@pytest.mark.long
 @on_postgresql  # the stricter of the two about what it will store
 def test_no_request_breaks_the_service_or_the_document(no_outbound_calls, app, api, subtests):
     world = build_world(api)

@@ -19,7 +19,7 @@ from tests.support.marks import on_postgresql, on_sqlite
 
 @on_sqlite
 def test_logs_are_json_with_request_ids_and_no_secrets(serve):
-    server = serve()
+    server = serve(forked=False)
     manager = server.api.new_manager()
     job = manager.create_job()
     token = job["worker_url"].rpartition("/")[2]
@@ -36,7 +36,7 @@ def test_logs_are_json_with_request_ids_and_no_secrets(serve):
 
 @on_sqlite
 def test_a_request_under_way_is_finished_before_the_server_stops(serve):
-    server = serve()
+    server = serve(forked=False)
     job = server.api.create_job(1)
     assignment = server.api.lease(job)
     body = json.dumps({"answers": [{"task": assignment["tasks"][0]["id"], "answer": True}]})
@@ -56,7 +56,7 @@ def test_a_request_under_way_is_finished_before_the_server_stops(serve):
 
 
 def test_two_processes_with_their_own_compute_serve_one_job_and_one_set_of_metrics(serve):
-    api = serve(workers=2, compute_processes=1).api
+    api = serve(forked=False, workers=2, compute_processes=1).api
     api.headers["Connection"] = "close"
     job = api.create_job(40)
     assert api.work(job, size=10) == "complete"
@@ -125,7 +125,7 @@ def test_a_database_in_use_is_not_taken_for_a_backup_which_would_lose_its_latest
 def test_a_stopped_server_leaves_no_temporary_files(serve, tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("temporary")
     monkeypatch.setenv("TMPDIR", str(folder))
-    serve().stop()
+    serve(forked=False).stop()
     assert not list(folder.iterdir())
 
 

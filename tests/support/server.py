@@ -11,6 +11,7 @@ from contextlib import suppress
 import httpx
 
 from tests.support.api import ADMIN_KEY, Api
+from tests.support.forking import ForkedCommand
 
 
 def free_port():
@@ -38,19 +39,18 @@ def wait_for(seconds):
 
 
 class Server:
-    def __init__(self, database_url, *, workers=1, **settings):
-        """`settings` are named as in `Settings`."""
+    def __init__(self, database_url, *, workers=1, forked=False, **settings):
+        """`settings` are named as in `Settings`. A forked server skips the imports, which are most of its start."""
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.workers = workers
+        self.workers, self.forked = workers, forked
         settings = {"database_url": database_url, "admin_key": ADMIN_KEY, "compute_processes": 0, **settings}
         self.environment = {f"CROWDCODE_{name.upper()}": str(value) for name, value in settings.items()}
-        self.log = tempfile.TemporaryFile()  # noqa: SIM115
+        self.log = tempfile.NamedTemporaryFile("a+b")  # noqa: SIM115
         self.api = Api(httpx.Client(base_url=self.url, timeout=60))
 
     def start(self):
-        command = [sys.executable, "-m", "crowdcode", "serve", f"--port={self.port}", f"--workers={self.workers}"]
-        self.process = subprocess.Popen(command, env=os.environ | self.environment, stdout=self.log, stderr=self.log)
+        self.process = self._launch(["serve", f"--port={self.port}", f"--workers={self.workers}"])
         deadline = time.monotonic() + 90
         while self.process.poll() is None and time.monotonic() < deadline:
             with suppress(httpx.TransportError):
@@ -59,6 +59,13 @@ class Server:
             time.sleep(0.05)
         self.kill()
         raise RuntimeError(f"The server did not start:\n{self.output()}")
+
+    def _launch(self, arguments):
+        environment = os.environ | self.environment
+        if self.forked:
+            return ForkedCommand(arguments, environment, self.log.name)
+        command = [sys.executable, "-m", "crowdcode", *arguments]
+        return subprocess.Popen(command, env=environment, stdout=self.log, stderr=self.log)
 
     def output(self):
         # The server writes at the same offset, so reading must not move it.

@@ -15,6 +15,7 @@ def visitor(app, api):
 
     def arrive(key=None, **options):
         person = Visitor(TestClient(app, **options))
+        person.client.portal = api.client.portal  # or each request would start an event loop and threads of its own
         if key:
             person.sign_in(key)
         return person

@@ -21,6 +21,7 @@ def busy_job(api):
     return job
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("screen", "colours"), [("phone", "dark"), ("desktop", "light")])
 def test_no_page_has_a_serious_fault_or_is_wider_than_the_screen(server, new_page, screen, colours):
     page, faults = new_page(**SCREENS[screen], color_scheme=colours), {}

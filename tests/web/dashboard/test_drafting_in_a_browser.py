@@ -11,6 +11,7 @@ def sign_in(page, api, to):
     page.goto(api.post(f"/v1/sign-in-links?to={to}", expect=201)["url"])
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("screen", SCREENS)
 def test_one_person_drops_a_folder_loses_nothing_on_the_way_and_starts_labelling(server, new_page, tmp_path, screen):
     api, page, sent = server.api, new_page(**SCREENS[screen]), []

@@ -21,6 +21,7 @@ def upload(page, label, name, text):
     )
 
 
+@pytest.mark.long
 def test_from_signing_in_to_the_export_and_then_on_a_phone(server, new_page):
     page, errors = new_page(permissions=["clipboard-read", "clipboard-write"]), []
     page.on("console", lambda line: errors.append(line.text) if line.type in ("error", "warning") else None)
