@@ -14,8 +14,10 @@ from crowdcode.core.errors import InvalidInput
 Platform = Literal["open", "invitation", "mturk", "prolific", "connect", "custom"]
 PAY_ON_APPROVAL = ("mturk", "prolific", "connect", "custom")
 
-Review = Literal["working", "awaiting", "approved", "returned", "timed_out", "cut", "rejected"]
+Review = Literal["working", "awaiting", "approved", "returned", "timed_out", "cut", "rejected", "elsewhere"]
 """How a submission stands. It is `cut` if the manager has chosen to pay less than its reward."""
+REWARDED_ELSEWHERE = "REWARDED ELSEWHERE"
+"""A status of our own, for a visit whose submission has its reward in another visit."""
 _REVIEWS: dict[str, Review] = {
     "active": "working",
     "reserved": "working",
@@ -25,6 +27,7 @@ _REVIEWS: dict[str, Review] = {
     "screenedout": "cut",
     "partiallyapproved": "cut",
     "rejected": "rejected",
+    "rewardedelsewhere": "elsewhere",
 }
 _STAGES: dict[Review, int] = {
     "working": 0,
@@ -33,6 +36,7 @@ _STAGES: dict[Review, int] = {
     "returned": 3,
     "cut": 3,
     "rejected": 3,
+    "elsewhere": 3,
     "approved": 4,
 }
 

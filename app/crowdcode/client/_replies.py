@@ -499,7 +499,7 @@ class Earning(Reply):
     owed: Decimal
     code: str | None = None  # The visit's.
     overpaid: Decimal
-    note: str | None = None  # Why her submission must not be approved on its platform.
+    note: str | None = None  # Why her submission must not be approved for this visit.
 
 
 class Settled(Reply):

@@ -9,9 +9,9 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Subquery, cast, func, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Subquery, bindparam, case, cast, func, select
 
-from crowdcode.backends.external import PAY_ON_APPROVAL, Review, review_of
+from crowdcode.backends.external import PAY_ON_APPROVAL, REWARDED_ELSEWHERE, Review, review_of
 from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.terms.schemas import Terms
 from crowdcode.service.catalog.terms.store import read_terms
@@ -23,6 +23,7 @@ from crowdcode.service.engine.earnings.prices import pay_for
 from crowdcode.service.engine.earnings.store import Source
 from crowdcode.service.engine.earnings.tables import accounts
 from crowdcode.service.infra.money import from_millionths, round_up, to_millionths
+from crowdcode.service.pay.submissions import rewarded_elsewhere
 from crowdcode.service.pay.tables import payout_lines, payouts
 
 
@@ -74,7 +75,7 @@ class Dues:
     @cached_property
     def due(self) -> int:
         """Her earnings, rounded up as a whole so that many payouts come to the same as one, or the reward if more."""
-        has_finished = self.is_finished and self.review not in ("rejected", "cut")
+        has_finished = self.is_finished and self.review not in ("rejected", "cut", "elsewhere")
         earned = round_up(self.earned, self.terms.currency if self.terms else "")
         return max(earned, self.reward) if has_finished or self.review in (None, "approved") else earned
 
@@ -115,6 +116,8 @@ class Dues:
     @property
     def note(self) -> str | None:
         """Why approving her submission would pay too much."""
+        if self.review == "elsewhere":
+            return "Another visit has the reward of the same submission, so this one is paid only by bonus."
         if self.review in (None, "approved") or not self.reward or (self.by_platform and not self.overpaid):
             return None
         if self.review not in ("working", "awaiting"):
@@ -190,7 +193,7 @@ def balances(db: Connection, job: Job, *conditions: ColumnElement[bool]) -> Iter
     """In the workers' order of arrival. No answer or earning is read."""
     terms = read_terms(db, job)
     query = (
-        select_dues(job)
+        select_dues(db, job)
         .add_columns(
             *workers.c["name", "discarded"],
             (workers.c.n_answers - workers.c.n_missing).label("n_definite"),
@@ -208,16 +211,18 @@ def balances(db: Connection, job: Job, *conditions: ColumnElement[bool]) -> Iter
     return (Balance(terms, *row) for row in rows)
 
 
-def select_dues(job: Job) -> Select[*tuple[Any, ...]]:
+def select_dues(db: Connection, job: Job) -> Select[*tuple[Any, ...]]:
     """A row for each account, with the fields of `Dues` among its columns."""
     lines = _lines(job)
+    # Written out, as there may be more than a statement can have parameters.
+    elsewhere = visits.c.number.in_(bindparam("elsewhere", rewarded_elsewhere(db, job), literal_execute=True))
     return (
         select(
             accounts,
             (accounts.c.visit != 0).label("is_visit"),
             (accounts.c.pay + accounts.c.bonus).label("earned"),
             visits.c.finished_at.is_not(None).label("is_finished"),
-            visits.c.platform_status.label("status"),
+            case((elsewhere, REWARDED_ELSEWHERE), else_=visits.c.platform_status).label("status"),
             VISIT_STATE,
             link_rewards.c.amount.label("link_reward"),
             *(func.coalesce(column, 0).label(column.name) for column in list(lines.c)[2:]),

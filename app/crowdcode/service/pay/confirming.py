@@ -7,7 +7,7 @@ from typing import BinaryIO, Literal
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, update
 
-from crowdcode.backends.external import can_go_back, review_of
+from crowdcode.backends.external import REWARDED_ELSEWHERE, can_go_back, review_of
 from crowdcode.backends.participant_lists import Participant, read_participants
 from crowdcode.core.errors import InvalidInput, name_some
 from crowdcode.service.catalog.jobs.job import Job
@@ -57,11 +57,11 @@ def confirm_listed(database: Database, caller: Caller, job_id: str, file: Binary
                 claims[visit.platform_worker].append(visit)
         found, passed_over = {}, []
         for row in listed:
-            match = _match(row, claims[row.worker])
-            if reason := match if isinstance(match, str) else _note_status(db, match, row.status):
-                passed_over.append(f"line {row.line}, {row.worker}: {reason}")
-            elif isinstance(match, Visit):
-                found[match.id] = match
+            for match in _match(row, claims[row.worker]):
+                if reason := match if isinstance(match, str) else _note_status(db, match, row.status):
+                    passed_over.append(f"line {row.line}, {row.worker}: {reason}")
+                elif isinstance(match, Visit):
+                    found[match.id] = match
         return _confirm(db, job, list(found.values()), passed_over)
 
 
@@ -79,20 +79,22 @@ def _named(db: Connection, job: Job, ids_or_codes: Sequence[str]) -> list[Visit]
     return found
 
 
-def _match(row: Participant, claims: Sequence[Visit]) -> Visit | str:
-    """The one visit that the row is about, or why there is none."""
-    if row.assignment:
-        exact = [visit for visit in claims if visit.platform_assignment == row.assignment]
-        # Leaving the assignment's id out of the address must not be a way to pass for someone on the list.
-        claims = exact or (claims if all(visit.platform_assignment is None for visit in claims) else [])
-    if len(claims) > 1:
-        return f"{len(claims)} visits gave this id; confirm the right one by its code"
-    return claims[0] if claims else "no such visit was given work"
+def _match(row: Participant, claims: Sequence[Visit]) -> Sequence[Visit | str]:
+    """The visits of the row's submission, or why none can be told."""
+    # Leaving the assignment's id out of the address must not be a way to pass for someone on the list.
+    if row.assignment and any(visit.platform_assignment for visit in claims):
+        claims = [visit for visit in claims if visit.platform_assignment == row.assignment]
+    submissions = {visit.platform_assignment for visit in claims}
+    if submissions == {None} and (picked := [visit for visit in claims if visit.confirmed_at]):
+        return picked
+    if len(claims) > 1 and (len(submissions) > 1 or None in submissions):
+        return [f"{len(claims)} visits gave this id; confirm the right one by its code"]
+    return claims or ["no such visit was given work"]
 
 
 def _note_status(db: Connection, visit: Visit, status: str) -> str | None:
     """Returns why the row confirms nothing, if it does not."""
-    if status and status != visit.platform_status:
+    if status and visit.platform_status not in (status, REWARDED_ELSEWHERE):
         if status in visit.earlier_statuses and not can_go_back(visit.platform_status, status):
             return f"it was {visit.platform_status} after it was {status}, so this list is an older one"
         visit.earlier_statuses = sorted({*visit.earlier_statuses, visit.platform_status or status})

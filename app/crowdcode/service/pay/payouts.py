@@ -129,4 +129,4 @@ def _cells(lines: list[_Line]) -> tuple[object, ...]:
     to_send, by_approval = sum(line.to_send for line in lines), sum(line.by_approval for line in lines)
     texts = zip(*((line.balance.submission, line.balance.code, line.note) for line in lines), strict=True)
     sums = map(from_millionths, (to_send + by_approval, to_send, by_approval))
-    return *sums, *(" ".join(filter(None, column)) for column in texts)
+    return *sums, *(" ".join(dict.fromkeys(filter(None, column))) for column in texts)

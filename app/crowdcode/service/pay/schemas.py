@@ -91,7 +91,7 @@ class LedgerRow(BaseModel):
     owed: Decimal
     code: str | None = Field(description="The visit's.")
     overpaid: Decimal
-    note: str | None = Field(description="Why her submission must not be approved on its platform.")
+    note: str | None = Field(description="Why her submission must not be approved for this visit.")
 
 
 class LedgerPage(Page):

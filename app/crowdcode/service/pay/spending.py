@@ -21,7 +21,7 @@ class Spending(NamedTuple):
 
 
 def spending_of(db: Connection, job: Job, terms: Terms) -> Spending:
-    coin, each = smallest_coin(terms.currency), select_dues(job).subquery()
+    coin, each = smallest_coin(terms.currency), select_dues(db, job).subquery()
     alike = {name: each.c[name] for name in DUES} | {"earned": (each.c.earned + (coin - 1)) // coin * coin}
     keyed = select(*(column.label(name) for name, column in alike.items()), each.c.earned.label("exact")).subquery()
     groups = select(func.count(), func.sum(keyed.c.exact), *keyed.c[DUES]).group_by(*keyed.c[DUES])

@@ -16,6 +16,7 @@ from crowdcode.service.infra.database import Database
 from crowdcode.service.infra.errors import Conflict
 from crowdcode.service.infra.keys.callers import Caller
 from crowdcode.service.pay.balances import steps_to_settle
+from crowdcode.service.pay.submissions import outlive
 from crowdcode.service.workflows.erasure.schemas import Erasure, ErasureRequest
 
 _CHECKPOINT_SECONDS = 2
@@ -32,9 +33,11 @@ def erase_worker(database: Database, caller: Caller, request: ErasureRequest) ->
         found = select(jobs.c.id).where(chosen, ~jobs.c.hidden, exists().where(traces.c.job == jobs.c.number))
         job_ids = list(db.scalars(found.order_by(jobs.c.number)))
         for job_id in job_ids:
+            in_job = select(traces.c.worker).join(jobs, jobs.c.number == traces.c.job).where(jobs.c.id == job_id)
+            hers = in_job.where(traces.c.worker.is_not(None)).distinct()
+            outlive(db, caller, job_id, set(db.scalars(hers)))
             with lock_job(db, caller, job_id) as job:
-                hers = select(traces.c.worker).where(traces.c.job == job.number, traces.c.worker.is_not(None))
-                erased += _erase(db, job, request, list(db.scalars(hers.distinct())))
+                erased += _erase(db, job, request, list(db.scalars(hers)))
         if not request.job:
             _forget_block(db, caller, request.worker)
     if database.is_sqlite:
