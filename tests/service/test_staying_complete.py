@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.api import true_class
 from tests.support.marks import on_sqlite
-from tests.support.pay import Pay
+from tests.support.pay import Pay, paid_job, prolific_link
 from tests.support.people import Person, crowd_works, stuck_reason
 from tests.support.quality import override, path
 from tests.support.visitor import Visitor, visits_of
@@ -90,3 +90,40 @@ def test_a_newcomer_still_reopens_an_unchecked_job_after_an_edit(api, edit):
     assert stuck_reason(api, job) == "unchecked"
     assert Person("bob").lease(api, job, 5)["tasks"]
     assert api.show(job)["status"] == "open"
+
+
+def spent_on_bonuses(api, strategy):
+    """Its budget kept back a competition's best bonus for each of ten answers."""
+    fields = {"strategy": strategy, "choices": False} if strategy == "adaptive" else None
+    pay = paid_job(api, 100, fields, price="0.02", scheme="competition", bonus="0.04", budget="1")
+    pay.work("ann", 10)
+    assert stuck_reason(api, pay.job) == "budget_spent"
+    api.post(f"{pay.path}/rewards")
+    return pay
+
+
+def resume(pay):
+    pay.api.post(path(pay.job, "resume"))
+
+
+def raise_the_budget(pay):
+    pay.terms(price="0.02", scheme="competition", bonus="0.04", budget="1.01")
+
+
+@pytest.mark.parametrize("go_on", [resume, raise_the_budget])
+@pytest.mark.parametrize("strategy", ["fixed", "adaptive"])
+def test_money_that_settling_frees_is_spent_only_when_the_manager_says_so(api, strategy, go_on):
+    pay = spent_on_bonuses(api, strategy)
+    status, _, *reasons = standing(api, pay.job)
+    assert (status, *reasons) == ("complete", "budget_freed", "budget_spent")
+    [left] = pay.figures("budget_left")
+    assert f"{left} USD" in api.show(pay.job)["stuck"]["message"]
+    go_on(pay)
+    assert len(api.lease(pay.job, "bob", 4)["tasks"]) == 4
+
+
+def test_putting_the_pay_in_order_does_not_spend_what_settling_freed(api):
+    pay = spent_on_bonuses(api, "fixed")
+    prolific_link(pay, "0.10")
+    pay.terms(price="0.01", scheme="competition", bonus="0.04", fee="0.1", reprice=True)
+    assert (api.show(pay.job)["status"], stuck_reason(api, pay.job)) == ("complete", "budget_freed")

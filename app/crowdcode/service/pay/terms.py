@@ -15,7 +15,7 @@ from crowdcode.service.channels.links.store import read_link
 from crowdcode.service.channels.links.tables import links
 from crowdcode.service.engine.assignments import take_back_overdue
 from crowdcode.service.engine.changes import settings_changed
-from crowdcode.service.engine.earnings.funds import Purse, count_funds
+from crowdcode.service.engine.earnings.funds import Purse, count_funds, spend_again
 from crowdcode.service.engine.earnings.store import Earning, post
 from crowdcode.service.engine.lock import has_finished, lock_job
 from crowdcode.service.infra.database import Database
@@ -61,6 +61,8 @@ def _heed_budget(db: Connection, job: Job, before: Terms | None, terms: Terms) -
     if job.status != "cancelled" and (not before or (before.budget, before.price) != (terms.budget, terms.price)):
         is_raised = before and before.budget is not None and (terms.budget is None or terms.budget > before.budget)
         stays_complete = has_finished(job) and not is_raised
+        if is_raised:
+            spend_again(db, job)
         settings_changed(db, job, {"budget"})
         job.fit.kept_complete = stays_complete
 

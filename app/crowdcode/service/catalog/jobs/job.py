@@ -59,7 +59,7 @@ class Counts:
     funds: int | None = None
     """What a budget in money has left for workers' pay, in millionths. See `engine.earnings.funds`."""
     funded_answers: int | None = None
-    """About how many more answers that buys. It is 0 exactly when it buys none."""
+    """About how many more answers that buys. It is 0 when it buys none, and stays so once the job has ended."""
     last_answer_at: float | None = None
     starved_at: float | None = None
     """When a worker was turned away although tasks were waiting, if nobody has been given any since."""

@@ -92,9 +92,22 @@ class Purse:
 
 def count_funds(db: Connection, job: Job, terms: Terms) -> None:
     """From every account, when the terms or a link's reward change."""
-    job.counts.funds = job.counts.funded_answers = None
-    if terms.budget is not None:
+    if terms.budget is None:
+        job.counts.funds = job.counts.funded_answers = None
+    else:
         _set_funds(job, terms, _limit(terms) - committed(db, job, terms))
+
+
+def spend_again(db: Connection, job: Job) -> None:
+    """The manager lets a job that ended on its budget have the money that it has by now."""
+    if job.counts.funds is not None:
+        job.counts.funded_answers = None
+        _set_funds(job, require_terms(db, job), job.counts.funds)
+
+
+def has_freed_funds(job: Job, terms: Terms) -> bool:
+    """Whether `spend_again` would let it buy an answer that it now cannot."""
+    return job.counts.funded_answers == 0 and (job.counts.funds or 0) >= _most_pay(terms, YES_OR_NO, 1)
 
 
 @contextmanager
@@ -112,7 +125,9 @@ def recounting(db: Connection, job: Job, workers: Sequence[int]) -> Iterator[Non
 def _set_funds(job: Job, terms: Terms, funds: int) -> None:
     counts, cheapest = job.counts, _most_pay(terms, YES_OR_NO, 1)
     counts.funds = funds
-    if funds < cheapest:
+    # Its workers have been sent away, so money that comes free afterwards waits for `spend_again`.
+    has_ended = job.status == "complete" and counts.funded_answers == 0
+    if funds < cheapest or has_ended:
         counts.funded_answers = 0
     elif not cheapest:
         counts.funded_answers = None

@@ -97,6 +97,7 @@ class Stuck(BaseModel):
         "no_items",
         "paused",
         "budget_spent",
+        "budget_freed",
         "starved",
         "no_workers",
         "broken_items",

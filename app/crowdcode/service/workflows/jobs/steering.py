@@ -7,6 +7,7 @@ from crowdcode.service.catalog.jobs.definition import code_of
 from crowdcode.service.catalog.jobs.job import SHAPE_THE_CODE, Job, Status
 from crowdcode.service.catalog.jobs.store import read_job, require_goal, require_not_cancelled
 from crowdcode.service.engine.changes import reopen, settings_changed
+from crowdcode.service.engine.earnings.funds import spend_again
 from crowdcode.service.engine.freshness import fitted_job
 from crowdcode.service.engine.lock import lock_job
 from crowdcode.service.engine.store.verdict import heed_audit
@@ -41,6 +42,8 @@ def set_status(database: Database, caller: Caller, job_id: str, status: Status) 
     with database.write() as db, lock_job(db, caller, job_id) as job:
         if status != "cancelled":
             require_not_cancelled(job)
+        if status == "open":
+            spend_again(db, job)
         if status == "open" and job.status == "complete" and waits_for_resume(job):
             with keeping_certificate(db, job):
                 reopen(db, job)

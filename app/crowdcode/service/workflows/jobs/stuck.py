@@ -6,11 +6,12 @@ from collections import Counter
 from sqlalchemy import Connection, func, select
 
 from crowdcode.service.catalog.jobs.job import Job
+from crowdcode.service.catalog.terms.store import read_terms
 from crowdcode.service.catalog.terms.tables import link_rewards
 from crowdcode.service.catalog.workers.store import worker_from
 from crowdcode.service.catalog.workers.tables import workers
 from crowdcode.service.channels.links.tables import links
-from crowdcode.service.engine.earnings.funds import Purse
+from crowdcode.service.engine.earnings.funds import Purse, budget_left, has_freed_funds
 from crowdcode.service.engine.exhaustion import may_work
 from crowdcode.service.engine.strategies import strategy_of
 from crowdcode.service.workflows.jobs.schemas import Stuck
@@ -23,7 +24,8 @@ def why_stuck(db: Connection, job: Job, leased: int) -> Stuck | None:
     if job.status == "paused":
         return Stuck(reason="paused", message="The job is paused. Resume it to hand out work again.")
     if job.status == "complete":
-        return why_short(db, job)
+        short = why_short(db, job)
+        return (_freed(db, job) or short) if short and short.reason == "budget_spent" else short
     if job.status != "open" or leased:
         return None
     if not job.counts.n_items:
@@ -35,6 +37,15 @@ def why_stuck(db: Connection, job: Job, leased: int) -> Stuck | None:
     if time.time() - (job.counts.last_answer_at or job.created_at) > job.settings.lease_seconds:
         return Stuck(reason="no_workers", message="Nobody has answered lately. Share the worker link.")
     return None
+
+
+def _freed(db: Connection, job: Job) -> Stuck | None:
+    may_buy_answers = job.settings.budget is None or job.counts.spent < job.settings.budget
+    if not (may_buy_answers and (terms := read_terms(db, job)) and has_freed_funds(job, terms)):
+        return None
+    left = f"{budget_left(job, terms)} {terms.currency}"
+    advice = f"The job ended on its budget, of which {left} is now free. Resume the job to spend it on the open items."
+    return Stuck(reason="budget_freed", message=advice)
 
 
 def _out_of_money(db: Connection, job: Job) -> Stuck | None:
