@@ -107,6 +107,25 @@ def test_an_old_export_does_not_list_for_approval_what_can_no_longer_be_approved
     assert [(line["to_send"], line["by_approval"]) for line in pay.lines()] == [("2.00", "0.00")]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"), [("TIMED-OUT", "APPROVED"), ("TIMED-OUT", "AWAITING REVIEW"), ("AWAITING REVIEW", "APPROVED")]
+)
+def test_an_old_export_is_known_even_if_it_was_never_uploaded(api, old, new):
+    pay = finished_study(api)
+    pay.confirm(f"s1,ann,{new}")
+    assert pay.lines()[0]["by_approval"] == "2.00"
+    late = pay.confirm(f"s1,ann,{old}")
+    assert "Nothing is owed" in pay.refusal()
+    assert "older" in late["passed_over"][0]
+
+
+def test_a_submission_may_time_out_after_a_status_that_is_not_known(api):
+    pay = finished_study(api)
+    pay.confirm("s1,ann,In progress")
+    pay.confirm("s1,ann,Timed out")
+    assert [(line["to_send"], line["by_approval"]) for line in pay.lines()] == [("2.00", "0.00")]
+
+
 def test_a_hit_that_is_rejected_after_it_was_read_is_no_longer_paid_by_approval(api):
     pay = paid_job(api, 4, {"questions": QUESTIONS, "answers_per_item": 2}, price="0.02")
     hit = new_round(api, pay.job)[0]

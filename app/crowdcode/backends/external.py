@@ -21,6 +21,8 @@ REWARDED_ELSEWHERE = "REWARDED ELSEWHERE"
 _REVIEWS: dict[str, Review] = {
     "active": "working",
     "reserved": "working",
+    "awaitingreview": "awaiting",
+    "submitted": "awaiting",
     "approved": "approved",
     "returned": "returned",
     "timedout": "timed_out",
@@ -107,12 +109,15 @@ class Arrival:
 
 def review_of(status: str | None) -> Review:
     """From a status in a platform's export."""
-    return _REVIEWS.get(re.sub("[ _-]", "", status or "").lower(), "awaiting")
+    return _known_review(status) or "awaiting"
 
 
-def can_go_back(status: str | None, to: str) -> bool:
-    """To one that the submission had before. Only a list that is out of date shows it at an earlier stage again."""
-    return _STAGES[review_of(to)] >= _STAGES[review_of(status)]
+def is_out_of_date(listed: str, status: str | None, earlier: Sequence[str]) -> bool:
+    """Whether a list shows a submission at a stage that it has left for good, or has been seen to leave."""
+    then, now = _known_review(listed), _known_review(status)
+    # A platform may undo a verdict, but what is approved is not reviewed again, and what was handed in stays so.
+    is_for_good = now is not None and (then in ("working", "timed_out") or (then, now) == ("awaiting", "approved"))
+    return _STAGES[review_of(listed)] < _STAGES[review_of(status)] and (is_for_good or listed in earlier)
 
 
 def detect_platform(query: Mapping[str, str]) -> Platform:
@@ -150,6 +155,10 @@ def submit_fields(arrival: Arrival, code: str) -> dict[str, str]:
 def fill_exit_url(template: str, arrival: Arrival, code: str) -> str:
     values = {"code": code, "worker": arrival.worker, "assignment": arrival.assignment, "study": arrival.study}
     return _EXIT_FIELD.sub(lambda field: quote(values[field[1]] or "", safe=""), template)
+
+
+def _known_review(status: str | None) -> Review | None:
+    return _REVIEWS.get(re.sub("[ _-]", "", status or "").lower())
 
 
 def _read_id(query: Mapping[str, str], name: str | None) -> str | None:

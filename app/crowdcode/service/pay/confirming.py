@@ -7,7 +7,7 @@ from typing import BinaryIO, Literal
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, update
 
-from crowdcode.backends.external import REWARDED_ELSEWHERE, can_go_back, review_of
+from crowdcode.backends.external import REWARDED_ELSEWHERE, is_out_of_date, review_of
 from crowdcode.backends.participant_lists import Participant, read_participants
 from crowdcode.core.errors import InvalidInput, name_some
 from crowdcode.service.catalog.jobs.job import Job
@@ -95,7 +95,7 @@ def _match(row: Participant, claims: Sequence[Visit]) -> Sequence[Visit | str]:
 def _note_status(db: Connection, visit: Visit, status: str) -> str | None:
     """Returns why the row confirms nothing, if it does not."""
     if status and visit.platform_status not in (status, REWARDED_ELSEWHERE):
-        if status in visit.earlier_statuses and not can_go_back(visit.platform_status, status):
+        if is_out_of_date(status, visit.platform_status, visit.earlier_statuses):
             return f"it was {visit.platform_status} after it was {status}, so this list is an older one"
         visit.earlier_statuses = sorted({*visit.earlier_statuses, visit.platform_status or status})
         visit.platform_status = status
