@@ -15,8 +15,9 @@ from functools import cached_property
 import numpy as np
 
 from crowdcode.core.arrays import Bools, Floats, Ints
-from crowdcode.core.decoding.inference import Inference
+from crowdcode.core.decoding.inference import Inference, by_rater
 from crowdcode.core.decoding.probability import log_total, row_sum, softmax
+from crowdcode.core.decoding.suspicion import Bloc
 from crowdcode.core.decoding.workers import EvidenceSum, features_of
 
 _SOURCE_SKILLS = np.linspace(0, 1, 26)
@@ -31,15 +32,7 @@ _PROOF, _PROOF_OF_ERROR = 15.0, 6.0
 _SIGN_OF_ERROR = 2.0
 """Enough for members who never disagree: a fit that they have captured hides most of their source's errors."""
 
-_SUSPECT_SKILL, _SUSPECT_FIDELITY = 0.85, 0.97
-_SUSPECT_SOURCES = np.linspace(0.2, 0.8, 7)
-_PRIOR_SUSPICION, _SURE_SUSPICION = 0.6, 0.98
-_FEWEST_WITNESSES = 0.25
-_WITNESS_SKILL = 0.4
-"""The least that honest people are taken to have. With two classes a guess is often right, and half as much will do."""
-
-_SETTLING_PAIRS = 20
-
+_SURE_SUSPICION = 0.98
 _MOST_GROUPS = 8
 _MOST_ROUNDS = 6
 _POWER_STEPS = 5
@@ -65,61 +58,22 @@ class Search:
             found.append(max(standing, key=lambda group: (group.fidelity, -group.members.sum())).members)
             taken |= found[-1]
         # A source that knows little captures a fit so wholly that its errors show only among the others.
-        if not found and self._suspected_sources.sum() > _SURE_SUSPICION:
-            return [self._seeming_experts(taken, _SUSPECT_SKILL)]
-        return found
-
-    def suspicion(self) -> float:
-        """The expected share of items on which the seeming experts are trusted and do not know the class."""
-        of_copying = float(self._suspected_sources @ (1 - _SUSPECT_SOURCES))
-        return 1 - (1 - of_copying) * (1 - self._suspicion_of_the_best())
+        # Until it is read as one rater, the real experts may look like a group.
+        bloc = Bloc(self._inferences, np.any(known, axis=0)) if known else self.bloc
+        is_overlooked = 2 * (bloc.members & taken).sum() < bloc.members.sum()
+        return [bloc.members] if is_overlooked and bloc.sources.sum() > _SURE_SUSPICION else found
 
     @cached_property
-    def _suspected_sources(self) -> Floats:
-        """The posterior probability that the seeming experts repeat one source, of each skill.
-
-        If they do, the others are more skilled than the fit thinks. That shows where two of the others meet on an
-        item, so until enough have met, experts who never disagree stay under suspicion.
-        """
-        nobody = np.zeros(self._n_raters, dtype=bool)
-        members = self._seeming_experts(nobody, _SUSPECT_SKILL)
-        n_witnessed = self._n_answers[~members].sum()
-        seeming = self._total_skill[~members].sum() / max(n_witnessed, 1)
-        # A few guessers are no cause for suspicion, but a few people who plainly look, and still dissent, are.
-        fewest = _FEWEST_WITNESSES / (3 if seeming > _WITNESS_SKILL / 2 else 1)
-        if members.sum() < 2 or n_witnessed < fewest * self._n_answers.sum():
-            return 0 * _SUSPECT_SOURCES
-        if (prior := _PRIOR_SUSPICION * self._try(members, nobody, _SUSPECT_FIDELITY).chance_of_fidelity) < 1e-9:
-            return 0 * _SUSPECT_SOURCES
-        sides = [_Sides(inference, members, nobody, _SUSPECT_FIDELITY) for inference in self._inferences]
-        block = self._inferences[0].block
-        least = _WITNESS_SKILL if block.n_classes - block.has_strays > 2 else _WITNESS_SKILL / 2
-        rivals = [(source, max(0, least - seeming / source)) for source in _SUSPECT_SOURCES]
-        evidence = np.array([sum(side.testimony(*case) for side in sides) for case in ((1, 0), *rivals)])
-        priors = np.append(1 - prior, np.full(len(rivals), prior / len(rivals)))
-        return softmax((evidence + np.log(priors))[None])[0, 1:]
-
-    def _suspicion_of_the_best(self) -> float:
-        """Two people's agreement shows only the product of their skills, and a fit may lay all the blame on either.
-        Until gold or a third has settled it, the one with the most say is taken to share it equally."""
-        best = int(self._total_skill.argmax())
-        rest = self._total_skill * (np.arange(self._n_raters) != best)
-        n_settled = 0.0
-        for inference in self._inferences:
-            block, skill = inference.block, inference.skill * (inference.block.worker != best)
-            together, squares = (np.bincount(block.item, each, block.n_items) for each in (skill, skill**2))
-            n_settled += ((together**2 - squares) / 2 + inference.is_gold * (together + 1) / 2).sum()
-        skills = self._total_skill / np.maximum(self._n_answers, 1)
-        shared = np.sqrt(skills[best] * np.average(skills, weights=rest)) if rest.any() else skills[best]
-        return float(max(0, skills[best] - shared) * np.exp(-n_settled / _SETTLING_PAIRS))
+    def bloc(self) -> Bloc:
+        return Bloc(self._inferences)
 
     @cached_property
     def _total_skill(self) -> Floats:
         return self._by_rater([inference.skill for inference in self._inferences])
 
-    def _seeming_experts(self, taken: Bools, least_skill: float = _EXPERT) -> Bools:
+    def _seeming_experts(self, taken: Bools) -> Bools:
         skill = self._total_skill / np.maximum(self._n_answers, 1)
-        return np.asarray((skill > least_skill) & ~taken)
+        return np.asarray((skill > _EXPERT) & ~taken)
 
     def _erring_alike(self, taken: Bools) -> tuple[Bools, Bools]:
         """The two blocs that load most on the mistakes that workers make together. If the fit sides with a source on
@@ -183,8 +137,7 @@ class Search:
         # Each agreement is counted from both ends.
         gain = float(copying.max() - alone.max()) / 2
         fidelity = float(_FIDELITIES[copying.argmax()])
-        chance_of_fidelity = float(softmax(copying[None] / 2)[0, _FIDELITIES >= _SUSPECT_FIDELITY].sum())
-        return _Trial(members, skill, fidelity, chance_of_fidelity, evidence.max() - evidence[-1], gain, sides)
+        return _Trial(members, skill, fidelity, evidence.max() - evidence[-1], gain, sides)
 
     def _log_odds_of_copying(self, trial: "_Trial", fidelity: float) -> Floats:
         copying, alone = [], EvidenceSum(self._n_raters)
@@ -212,10 +165,7 @@ class Search:
         ]
 
     def _by_rater(self, values: Sequence[Floats]) -> Floats:
-        total = np.zeros(self._n_raters)
-        for inference, block_values in zip(self._inferences, values, strict=True):
-            total += np.bincount(inference.block.worker, block_values, self._n_raters)
-        return total
+        return by_rater(self._inferences, values)
 
 
 @dataclass(frozen=True)
@@ -223,9 +173,6 @@ class _Trial:
     members: Bools
     skill: float
     fidelity: float
-    chance_of_fidelity: float
-    """The probability that the members agree as only copiers or flawless workers do."""
-
     fallible: float
     """The log-likelihood gained by letting the source differ from the truth."""
 
@@ -239,7 +186,7 @@ class _Sides:
     """One block, with the members' view of each item and everyone else's kept apart."""
 
     def __init__(self, inference: Inference, members: Bools, taken: Bools, fidelity: float) -> None:
-        self._inference, self._block = inference, (block := inference.block)
+        self._block = block = inference.block
         self.member, self.chance = members[block.worker], block.chance
         self.members = self.member.nonzero()[0]
         as_copy = np.log1p(fidelity / (1 - fidelity) / block.chance)
@@ -247,17 +194,6 @@ class _Sides:
         self._source = softmax(block.tally(self._weight * self.member))
         self._truth = softmax(inference.log_prior + block.tally(self._weight * ~self.member))
         self.overlap = row_sum(self._source * self._truth)
-
-    def testimony(self, source_skill: float, added_skill: float) -> float:
-        """The log-likelihood of the others' statements, if the members' source has this skill."""
-        inference, block = self._inference, self._block
-        skill = np.minimum(inference.skill / source_skill + added_skill, 0.97) * ~self.member
-        lapse = (1 - skill) * inference.lapse / (1 - inference.skill)
-        prior = np.exp(inference.log_prior)
-        agreed = self._source * prior + 1e-300
-        truth = source_skill * agreed / row_sum(agreed)[:, None] + (1 - source_skill) * prior
-        of_items = log_total(np.log(truth + 1e-300) + block.tally(np.log1p(skill / lapse)))
-        return float(of_items.sum() + np.log(lapse).sum())
 
     def backings(self, skill: float, rows: Ints | slice) -> tuple[Floats, Floats]:
         """For some answers, each left out: the probability that it agrees with the source, and with the true class."""

@@ -32,12 +32,12 @@ _LUCK, _MOST_LUCK = 0.45, 6
 def log_evidence(model: CrowdModel, matrix: AnswerMatrix) -> float:
     """The log-probability of the statements, under the workers' types and the class shares alone."""
     plain = replace(model, confusion=Confusion.none(), difficulty=Difficulty.none())
-    of_items, of_types = 0.0, EvidenceSum(len(matrix.raters))
+    total, of_types = 0.0, EvidenceSum(len(matrix.raters))
     for inference in plain.inferences(matrix):
         features = inference.features(all_checked=True)
         of_types.add(features, inference.block.worker)
-        of_items += log_total(inference.scores).sum() - np.log1p(np.expm1(inference.weight) * features[:, 0]).sum()
-    return float(of_items + _of_raters(of_types.total(), model.type_prior))
+        total += of_items(inference, features)
+    return float(total + of_raters(of_types.total(), model.type_prior))
 
 
 def blind_evidence(model: CrowdModel, matrix: AnswerMatrix) -> Floats:
@@ -53,7 +53,7 @@ def chance_of_blindness(model: CrowdModel, matrix: AnswerMatrix, inferences: Seq
     """The posterior probability that the answers say nothing about the items."""
     of_types = blind_evidence(model, matrix)
     flat = np.full(N_TYPES, 1 / N_TYPES)
-    blind = max(_of_raters(of_types, mix) for mix in (model.type_prior, learn_type_prior(of_types, flat, flat)))
+    blind = max(of_raters(of_types, mix) for mix in (model.type_prior, learn_type_prior(of_types, flat, flat)))
     n_contradicted = sum(np.count_nonzero(inference.support < 0.5) for inference in inferences)
     gain = max(log_evidence(model, matrix) - blind, 0) - min(_LUCK * np.sqrt(n_contradicted), _MOST_LUCK)
     if model.shares.max() >= DOMINANT_SHARE:  # few items could have shown anything, so a lack of proof is no sign
@@ -61,5 +61,10 @@ def chance_of_blindness(model: CrowdModel, matrix: AnswerMatrix, inferences: Seq
     return float(expit(logit(BLIND_PRIOR) - gain / _OVERSTATEMENT))
 
 
-def _of_raters(of_types: Floats, type_prior: Floats) -> float:
+def of_items(inference: Inference, features: Floats) -> float:
+    """The terms of a block's items and statements."""
+    return float(log_total(inference.scores).sum() - np.log1p(np.expm1(inference.weight) * features[:, 0]).sum())
+
+
+def of_raters(of_types: Floats, type_prior: Floats) -> float:
     return float(log_total(of_types + np.log(type_prior)).sum())

@@ -19,6 +19,7 @@ from crowdcode.core.decoding.matrix import AnswerMatrix
 from crowdcode.core.decoding.model import ALONE, CrowdModel
 from crowdcode.core.decoding.recalibration import Recalibration, picking_of
 from crowdcode.core.decoding.rounds import learn
+from crowdcode.core.decoding.suspicion import Bloc, suspicion_of_the_best
 from crowdcode.core.decoding.workers import HABITUAL
 
 _MOST_REGROUPINGS = 3
@@ -58,7 +59,7 @@ def fit(answers: Answers) -> Fit:
         matrix = regrouped.matrix(measured)
         model = learn(regrouped, matrix)
     if len(sampled.raters):
-        model = replace(_allow_for_the_unseen(model, matrix, sampled, inferences), suspicion=search.suspicion())
+        model = _allow_for_the_unseen(model, matrix, sampled, inferences, search.bloc)
         model = _allow_for_gold(model, answers, sample)
     whole = matrix if measured is trusted else model.matrix(trusted)
     labelled = iter(inferences) if sampled is whole else model.inferences(whole)
@@ -93,7 +94,7 @@ def _learn_without_prejudice(matrix: AnswerMatrix, sample: Answers) -> CrowdMode
 
 
 def _allow_for_the_unseen(
-    model: CrowdModel, matrix: AnswerMatrix, sampled: AnswerMatrix, inferences: Sequence[Inference]
+    model: CrowdModel, matrix: AnswerMatrix, sampled: AnswerMatrix, inferences: Sequence[Inference], bloc: Bloc
 ) -> CrowdModel:
     ambiguity = _learn_ambiguity(model, matrix.answers, sampled, inferences)
     hedges = Hedge.is_called_for(matrix.answers, inferences, model.shares)
@@ -104,6 +105,7 @@ def _allow_for_the_unseen(
         bias=Bias.assumed(ambiguity, inferences),
         recalibration=Recalibration(),
         blindness=chance_of_blindness(model, sampled, inferences),
+        suspicion=1 - (1 - bloc.suspicion) * (1 - suspicion_of_the_best(inferences)),
     )
 
 

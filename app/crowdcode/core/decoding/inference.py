@@ -1,5 +1,6 @@
 """What a block of statements says about its items, under one model of the crowd."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -80,3 +81,11 @@ class Inference:
         for correction in self.corrections:
             log_likelihood += correction.strength[:, None] * correction.table[correction.key]
         return np.asarray(np.exp(log_likelihood))
+
+
+def by_rater(inferences: Sequence[Inference], values: Sequence[Floats]) -> Floats:
+    """Each rater's total of a value for every statement."""
+    total = np.zeros(len(inferences[0].raters))
+    for inference, of_block in zip(inferences, values, strict=True):
+        total += np.bincount(inference.block.worker, of_block, len(total))
+    return total
