@@ -101,8 +101,5 @@ class EStep:
         weight, cells = model.difficulty.infer(self._matrix, block, skill, lapse)
         if confusions:
             weight += boost
-        if np.count_nonzero(unchecked):  # no share overrules a label that nobody disputes
-            lone = block.first_answer[:-1][unchecked]
-            weight[lone] = np.maximum(weight[lone], 1 + np.log(model.shares.max() / model.shares[block.value[lone]]))
         raters, corrections = self._matrix.raters, confusions + cells
         return Inference(block, raters, log_prior, is_gold, unchecked, chance, skill, lapse, weight, corrections)

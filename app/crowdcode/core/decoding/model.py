@@ -207,7 +207,8 @@ class CrowdModel(Parameters):
     def _view(self, answers: Answers, inferences: Iterator[Inference]) -> CrowdView:
         view = CrowdView(np.empty((answers.n_items, answers.n_classes)), np.empty(answers.n_items))
         for inference in inferences:
-            view.posterior[inference.block.items], view.reducible[inference.block.items], _ = self._seen(inference)
+            items = inference.block.items
+            view.posterior[items], view.reducible[items], _ = self._seen(self._heeding_lone_labels(inference))
         return view
 
     @cached_property
@@ -216,6 +217,19 @@ class CrowdModel(Parameters):
         none = np.zeros(0, dtype=np.int64)
         answers = Answers(none, none, none, none, [""], 0, [""] * len(self.shares), has_strays=self.has_strays)
         return self._view(answers, self.inferences(self.matrix(answers)))
+
+    def _heeding_lone_labels(self, inference: Inference) -> Inference:
+        """No share overrules a label that nobody disputes. A fit must not learn from this, or the classes whose lone
+        labels a job accepts would grow at the cost of those that it checks."""
+        if not np.count_nonzero(inference.unchecked):
+            return inference
+        lone = inference.block.first_answer[:-1][inference.unchecked]
+        least = 1 + np.log(self.shares.max() / self.shares[inference.block.value[lone]])
+        if not np.count_nonzero(inference.weight[lone] < least):
+            return inference
+        weight = inference.weight.copy()
+        weight[lone] = np.maximum(weight[lone], least)
+        return replace(inference, weight=weight)
 
     def _seen(self, inference: Inference) -> Allowance:
         posterior, reducible, second = self.ambiguity.allow_for(inference)
@@ -226,6 +240,7 @@ class CrowdModel(Parameters):
         return Allowance(posterior, reducible, second)
 
     def _score(self, inference: Inference) -> Scored:
+        inference = self._heeding_lone_labels(inference)
         seen, reducible, second = self._seen(inference)
         recalibrated = self.recalibration.apply(seen)
         posterior = self.bias.correct(recalibrated, self.anything)
