@@ -22,7 +22,7 @@ from crowdcode.core.decoding.probability import log_total, row_max, row_sum, sof
 
 _LEANINGS = np.array([0.25, 0.5, 0.75])
 _SHARES = np.append(0, np.geomspace(0.005, 0.6, 32))
-_SHARE_PRIOR = np.where(_SHARES, 0.75 * np.sqrt(_SHARES) / np.sqrt(_SHARES).sum(), 0.25)
+_SHARE_PRIOR = np.where(_SHARES, 0.8 * _SHARES**0.8 / (_SHARES**0.8).sum(), 0.2)
 _SHARPENINGS = np.array([0.94, 0.98, 1, 1.025, 1.05, 1.09, 1.15, 1.25, 1.4, 1.7, 2.2])
 _SHARPENING_SPREAD = 0.2
 _FEWEST_LAPSES = 0.1
