@@ -19,7 +19,7 @@ from crowdcode.core.arrays import Floats, Ints
 from crowdcode.core.decoding.ambiguity import Ambiguity
 from crowdcode.core.decoding.confusion import MOST_CLASSES
 from crowdcode.core.decoding.inference import Inference
-from crowdcode.core.decoding.probability import POOLED, PROOF
+from crowdcode.core.decoding.probability import POOLED, PROOF, row_max
 
 _STRENGTHS = (POOLED, 30, 10, 3)
 _SCATTERS = (0.001, 0.01, 0.03, 0.06, 0.1, 0.2, 0.3, 0.5, 0.7)
@@ -62,6 +62,18 @@ class Bias:
         """The posterior of the true classes. `anything` is that of an item of which nothing is known."""
         corrected = seen @ self.table if len(self.table) else seen
         return (1 - self.scatter) * corrected + self.scatter * anything if self.scatter else corrected
+
+
+def scatter_of_misses(on_gold: Floats, truth: Ints, in_job: Floats) -> float:
+    """What to add if more gold is missed than its posteriors expect, though too little to prove any one bias.
+
+    The real error is taken to be a multiple of the estimate, with an exponential prior of mean 1. No multiple is below
+    1, since gold is often easy.
+    """
+    n_missed, n_expected = np.count_nonzero(on_gold.argmax(axis=1) != truth), (1 - row_max(on_gold)).sum()
+    doubt, most = 1 - row_max(in_job).mean(), 1 - 1 / in_job.shape[1]
+    excess = doubt * ((1 + n_missed) / (1 + n_expected) - 1)
+    return float(np.clip(excess / max(most - doubt, 1e-9), 0, 1))
 
 
 def _look_alikes(inferences: Sequence[Inference]) -> Floats:

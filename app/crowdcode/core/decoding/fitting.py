@@ -8,7 +8,7 @@ import numpy as np
 from crowdcode.core.answers import Answers
 from crowdcode.core.arrays import Ints
 from crowdcode.core.decoding.ambiguity import Ambiguity
-from crowdcode.core.decoding.bias import Bias
+from crowdcode.core.decoding.bias import Bias, scatter_of_misses
 from crowdcode.core.decoding.blind_spots import without_blind_spots
 from crowdcode.core.decoding.copying import Search
 from crowdcode.core.decoding.evidence import blind_evidence, chance_of_blindness, log_evidence
@@ -118,7 +118,8 @@ def _allow_for_gold(model: CrowdModel, answers: Answers, sample: Answers) -> Cro
         truth = np.array([answers.gold[item] for item in gold.tolist()], dtype=np.int64)
         answered = sample.about(np.unique(sample.item[sample.value >= 0]))
         on_gold = model.view(answers.about(gold)).posterior
-        picking = picking_of(on_gold, truth, model.view(answered).posterior)
+        in_job = model.view(answered).posterior
+        picking = picking_of(on_gold, truth, in_job)
         needs_proof = not (model.ambiguity.is_proven or model.hedge.is_used)
         recalibration, evidence = Recalibration.learn(on_gold, truth, picking.log_rates, needs_proof=needs_proof)
         if picking.is_doubtful:  # that keeps gold from moving labels, but does not excuse the gold that was missed
@@ -129,6 +130,8 @@ def _allow_for_gold(model: CrowdModel, answers: Answers, sample: Answers) -> Cro
             model = replace(model, bias=replace(bias, is_measured=False))
         else:
             model = replace(model, bias=bias)
+        scatter = scatter_of_misses(model.corrected(on_gold), truth, model.corrected(in_job))
+        model = replace(model, bias=model.bias.widened(scatter))
     unchecked_error = _UNCHECKED_MISTAKES / (_UNCHECKED_ITEMS + len(gold)) / (1 - model.anything[0])
     return replace(
         model,

@@ -137,6 +137,10 @@ class CrowdModel(Parameters):
         matrix = self.matrix(replace(answers, gold={}) if answers.gold else answers)
         return self._view(answers, self.inferences(matrix, beliefs))
 
+    def corrected(self, seen: Floats) -> Floats:
+        """From the posterior of a view to that of the true classes."""
+        return self.bias.correct(self.recalibration.apply(seen), self.anything)
+
     def label(self, answers: Answers, beliefs: Beliefs | None = None) -> Labels:
         return self.label_inferences(answers, self.inferences(self.matrix(answers), beliefs))
 
