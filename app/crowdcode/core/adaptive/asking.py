@@ -13,7 +13,7 @@ from crowdcode.core.questions import Asked
 _REPEATED = 0.8  # people share their mistakes on a question, so asking it again tells less
 _ALREADY_OUT = 0.5
 _CHANGE_OF_MIND = 0.05
-_FEWEST_NOES = 0.3
+_FEWEST_OF_EACH = 0.2
 
 
 def as_she_left_it(history: History, worker: int, posterior: Floats, own: Bools) -> tuple[Floats, Bools]:
@@ -50,7 +50,7 @@ def choose_questions(
     gain = (menu.information + 1e-9) / cost * rng.uniform(1, 1.01, menu.information.shape)
     _discount_repeats(gain, menu, history, worker)
     gain[closed] = -np.inf
-    best = _with_enough_noes(gain, menu.chance_of_yes, rng).tolist()
+    best = _with_both_answers(gain, menu.chance_of_yes, rng).tolist()
     return {row: menu.question(row, column) for row, column in enumerate(best) if gain[row, column] > -np.inf}
 
 
@@ -68,19 +68,22 @@ def _discount_repeats(gain: Floats, menu: Menu, history: History, worker: int) -
             gain[row, column] = -np.inf
 
 
-def _with_enough_noes(gain: Floats, chance_of_yes: Floats, rng: np.random.Generator) -> Ints:
-    """The best column of each row, except that some yes/no questions are turned round if nearly all would get a yes.
+def _with_both_answers(gain: Floats, chance_of_yes: Floats, rng: np.random.Generator) -> Ints:
+    """The best column of each row, except that some yes/no questions are turned round if nearly all would probably get
+    the same answer. Those rows are turned that lose least by it.
 
-    Otherwise always saying yes would pass for skill. Those rows are turned that lose least by it.
+    Otherwise always giving that answer would pass for skill, and skill for a habit.
     """
     best: Ints = gain.argmax(axis=1)
     n_yes_no = chance_of_yes.shape[1]
     rows = np.flatnonzero((gain.max(axis=1) > -np.inf) & (best < n_yes_no))
-    n_turned = int(_FEWEST_NOES * len(rows) - (1 - chance_of_yes[rows, best[rows]]).sum() + rng.random())
-    if n_turned > 0:
-        gain_if_no = gain.copy()
-        gain_if_no[:, :n_yes_no][chance_of_yes >= 0.5] = -np.inf
-        rows = rows[(chance_of_yes[rows, best[rows]] >= 0.5) & (gain_if_no[rows].max(axis=1) > -np.inf)]
-        turned = rows[np.argsort(gain[rows].max(axis=1) - gain_if_no[rows].max(axis=1))[:n_turned]]
-        best[turned] = gain_if_no[turned].argmax(axis=1)
+    expects_yes = chance_of_yes >= 0.5
+    is_usual = expects_yes == (2 * expects_yes[rows, best[rows]].sum() >= len(rows))
+    usual = rows[is_usual[rows, best[rows]]]
+    if (n_turned := int(_FEWEST_OF_EACH * len(rows) - (len(rows) - len(usual)) + rng.random())) > 0:
+        gain_if_turned = gain.copy()
+        gain_if_turned[:, :n_yes_no][is_usual] = -np.inf
+        usual = usual[gain_if_turned[usual].max(axis=1) > -np.inf]
+        turned = usual[np.argsort(gain[usual].max(axis=1) - gain_if_turned[usual].max(axis=1))[:n_turned]]
+        best[turned] = gain_if_turned[turned].argmax(axis=1)
     return best
