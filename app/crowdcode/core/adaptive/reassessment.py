@@ -8,7 +8,7 @@ import numpy as np
 from crowdcode.core.adaptive.course import Goal, StoppingRule, log_odds_needed, probed_share
 from crowdcode.core.adaptive.history import History
 from crowdcode.core.adaptive.loop import State
-from crowdcode.core.adaptive.outlook import Outlook
+from crowdcode.core.adaptive.outlook import Outlook, true_log_odds
 from crowdcode.core.adaptive.ranking import Places, open_doubt, place_items, to_be_labelled
 from crowdcode.core.adaptive.totals import Totals
 from crowdcode.core.answers import Answers
@@ -43,7 +43,8 @@ class Reassessment:
         wanted = to_be_labelled(history, first)
 
         answered = wanted & (counts.answered > 0)
-        gains = log_odds_against(reducible) - log_odds_against(_doubt_before_answers(answers, fit.model))
+        at_first = _doubt_before_answers(answers, fit.model)
+        gains = log_odds_against(reducible) - log_odds_against(at_first)
         gained, n_given, n_answers = float(gains[answered].sum()), int(counts.answered.sum()), len(answers.item)
         needed = log_odds_needed(goal, n_classes)
         rule = first.measured(before.rule, counts, answers.n_workers, needed * n_given / gained if gained > 0 else 0)
@@ -54,8 +55,11 @@ class Reassessment:
         doubt = open_doubt(rule, reducible, counts)[wanted]
         errors = audit.apply(fit.labels).estimated_error, fit.labels.estimated_error
         # While the crowd is unproven, every label is in doubt together, and they will all clear together.
-        has_pace = gained > 0 and fit.model.unproven < goal.aim
-        outlook = Outlook.of(np.fmin(doubt, reducible[wanted]), gained / n_answers) if has_pace else None
+        pace = (true_log_odds(reducible, n_classes) - true_log_odds(at_first, n_classes))[answered].sum() / max(
+            n_answers, 1
+        )
+        has_pace = pace > 0 and fit.model.unproven < goal.aim
+        outlook = Outlook.of(np.fmin(doubt, reducible[wanted]), pace, n_classes) if has_pace else None
         rule = rule.aimed(goal, *errors, doubt, outlook)
 
         overlapping = int(counts.answered[counts.answered > 1].sum()) if n_given else n_answers

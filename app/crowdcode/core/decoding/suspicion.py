@@ -54,7 +54,9 @@ class Bloc:
         naming = n_members * np.log(n_raters / n_members)
         never_disagree = expit((copying - _log_mean(alone))[self.members].sum() / 2 - naming)
         # Nobody can agree with a source more often than it is right.
-        plausible = _log_mean(alone[~self.members][:, _AGREEMENTS <= _SOURCE_SKILLS[0]]) - _log_mean(alone[~self.members])
+        plausible = _log_mean(alone[~self.members][:, _AGREEMENTS <= _SOURCE_SKILLS[0]]) - _log_mean(
+            alone[~self.members]
+        )
         if np.log(never_disagree + 1e-300) + plausible.clip(max=0).sum() < _REFUTED:
             return 0 * _SOURCE_SKILLS
         block = self._inferences[0].block
@@ -135,7 +137,9 @@ class Bloc:
         # A machine's prior may have been learned from the members, so only gold can vouch for them directly.
         expected = np.where(inference.is_gold, 1 / block.n_classes, row_sum(opinion * prior)) + 1e-300
         log_prior = inference.log_prior + np.log(source_skill * opinion / expected[:, None] + 1 - source_skill)
-        return replace(inference, log_prior=log_prior, weight=inference.weight * ~self.members[block.worker], corrections=())
+        return replace(
+            inference, log_prior=log_prior, weight=inference.weight * ~self.members[block.worker], corrections=()
+        )
 
     def _weighed(self, inference: Inference, raters: RaterPosteriors, features: Floats) -> Inference:
         traits = raters.traits(inference.block, features)
