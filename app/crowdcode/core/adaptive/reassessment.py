@@ -12,14 +12,14 @@ from crowdcode.core.adaptive.outlook import Outlook, true_log_odds
 from crowdcode.core.adaptive.ranking import Places, open_doubt, place_items, to_be_labelled
 from crowdcode.core.adaptive.totals import Totals
 from crowdcode.core.answers import Answers
-from crowdcode.core.arrays import Floats
+from crowdcode.core.arrays import Bools, Floats
 from crowdcode.core.audit.calibration import Calibration
 from crowdcode.core.decoding import CrowdModel, Fit
 from crowdcode.core.decoding.probability import log_odds_against
-from crowdcode.core.priors import likeliest
 
 _FEWEST_EXAMINED_GOLD, _EXAMINED_GOLD_PER_ITEM = 40, 0.02
 _STILL_BLIND, _STILL_UNCHECKED = 0.1, 0.01
+_SAMPLE_ITEMS = 1_000
 _BESIDE_A_PRIOR = 3
 """The answers that a probe gets if a machine has had its say too."""
 
@@ -43,9 +43,9 @@ class Reassessment:
         wanted = to_be_labelled(history, first)
 
         answered = wanted & (counts.answered > 0)
-        at_first = _doubt_before_answers(answers, fit.model)
-        gains = log_odds_against(reducible) - log_odds_against(at_first)
-        gained, n_given, n_answers = float(gains[answered].sum()), int(counts.answered.sum()), len(answers.item)
+        at_first, n_answered = _doubt_before_answers(answers, fit.model, answered), np.count_nonzero(answered)
+        gained = float(log_odds_against(reducible[answered]).sum() - n_answered * log_odds_against(at_first).mean())
+        n_given, n_answers = int(counts.answered.sum()), len(answers.item)
         needed = log_odds_needed(goal, n_classes)
         rule = first.measured(before.rule, counts, answers.n_workers, needed * n_given / gained if gained > 0 else 0)
         if answers.has_prior.any():
@@ -55,9 +55,8 @@ class Reassessment:
         doubt = open_doubt(rule, reducible, counts)[wanted]
         errors = audit.apply(fit.labels).estimated_error, fit.labels.estimated_error
         # While the crowd is unproven, every label is in doubt together, and they will all clear together.
-        pace = (true_log_odds(reducible, n_classes) - true_log_odds(at_first, n_classes))[answered].sum() / max(
-            n_answers, 1
-        )
+        odds_now, odds_at_first = (true_log_odds(each, n_classes) for each in (reducible[answered], at_first))
+        pace = (odds_now.sum() - n_answered * odds_at_first.mean()) / max(n_answers, 1)
         has_pace = pace > 0 and fit.model.unproven < goal.aim
         outlook = Outlook.of(np.fmin(doubt, reducible[wanted]), pace, n_classes) if has_pace else None
         rule = rule.aimed(goal, *errors, doubt, outlook)
@@ -85,8 +84,8 @@ class Reassessment:
         )
 
 
-def _doubt_before_answers(answers: Answers, model: CrowdModel) -> Floats:
-    doubt = np.full(answers.n_items, 1 - model.shares.max())
-    items = np.flatnonzero(answers.has_prior)
-    doubt[items] = 1 - model.trust * likeliest(answers.priors, items)[1] - (1 - model.trust) * model.anything[0]
-    return np.asarray((1 - model.unproven) * doubt + model.unproven * (1 - model.anything[0]))
+def _doubt_before_answers(answers: Answers, model: CrowdModel, answered: Bools) -> Floats:
+    """Of an even sample of the answered items, or of the first item if there are none."""
+    items = np.flatnonzero(answered) if answered.any() else np.arange(min(1, answers.n_items))
+    unanswered = answers.only(np.zeros(len(answers.item), dtype=bool))
+    return model.view(unanswered.about(items[:: 1 + len(items) // _SAMPLE_ITEMS])).reducible

@@ -10,6 +10,7 @@ from crowdcode.core.arrays import Ints
 from crowdcode.core.decoding.ambiguity import Ambiguity
 from crowdcode.core.decoding.bias import Bias, scatter_of_misses
 from crowdcode.core.decoding.blind_spots import without_blind_spots
+from crowdcode.core.decoding.camps import chance_of_inversion
 from crowdcode.core.decoding.copying import Search
 from crowdcode.core.decoding.evidence import blind_evidence, chance_of_blindness, log_evidence
 from crowdcode.core.decoding.hedge import Hedge
@@ -74,10 +75,9 @@ def _without_untouched_items(answers: Answers) -> Answers:
 
 
 def _learn_without_prejudice(matrix: AnswerMatrix, sample: Answers) -> CrowdModel:
-    """A fit confirms what it starts from. So it starts from doubt of the manager's shares, and if some people always
+    """A fit confirms what it starts from. So it starts from doubt of what the manager said, and if some people always
     say the same, it is tried a second time without them, since they agree with each other as experts do."""
-    initial = CrowdModel.before(matrix.answers)
-    start = initial if matrix.answers.shares is None else replace(initial, shares=initial.guesses)
+    start = CrowdModel.unprejudiced(matrix.answers)
     trusting = learn(start, matrix)
     sampled = matrix if sample is matrix.answers else start.matrix(sample)
     if not any(block.shows_styles for block in sampled):
@@ -104,7 +104,7 @@ def _allow_for_the_unseen(
         hedge=Hedge.learn(matrix, model.shares, model.trust) if hedges else Hedge(),
         bias=Bias.assumed(ambiguity, inferences),
         recalibration=Recalibration(),
-        blindness=chance_of_blindness(model, sampled, inferences),
+        blindness=max(chance_of_blindness(model, sampled, inferences), min(1, 2 * chance_of_inversion(inferences))),
         suspicion=1 - (1 - bloc.suspicion) * (1 - suspicion_of_the_best(inferences)),
     )
 
@@ -210,5 +210,5 @@ def _regroup(model: CrowdModel, answers: Answers, sampled: AnswerMatrix, in_samp
         return None
     representatives = np.array([np.argmax(groups == number) for number in range(len(found))], dtype=np.int64)
     # A new group has misled the fit about everyone, so that starts afresh.
-    start = model if len(found) == len(known) else CrowdModel.before(answers)
+    start = model if len(found) == len(known) else CrowdModel.unprejudiced(answers)
     return replace(start, groups=groups, representatives=representatives)

@@ -40,6 +40,7 @@ BLIND_PRIOR = 0.2
 
 _STRAY_SHARE = 0.01
 _SHARES_DOUBT = 0.05
+_TRUST_AT_FIRST = 0.5
 _TIE_BREAK = 1e-3
 """Allowing for ambiguity can level two classes. The answers' own scores then still decide between them."""
 
@@ -110,6 +111,12 @@ class CrowdModel(Parameters):
     @classmethod
     def before(cls, answers: Answers) -> Self:
         return cls.initial(answers.n_classes - answers.has_strays, answers.shares, has_strays=answers.has_strays)
+
+    @classmethod
+    def unprejudiced(cls, answers: Answers) -> Self:
+        """Where a fit starts: from equal shares, and little trust in priors. If it believed the manager at first, it
+        would take the people who contradict her for guessers, and then have nobody to correct her."""
+        return replace(cls.before(replace(answers, shares=None)), trust=_TRUST_AT_FIRST)
 
     @property
     def unproven(self) -> float:

@@ -26,7 +26,7 @@ _AGREEMENTS = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.88, 0.94])
 _SOURCE_SKILLS = np.array([0.8, 0.6, 0.4, 0.2])
 _TRUE_SKILLS = np.array([0.99, 0.92])
 _AMONG_GUESSERS = 0.002
-_ODDS_OF_COPYING = 1.3
+_ODDS_OF_COPYING = 1.8
 _JOINING = 1.5
 _REFUTED = -12.0
 _ROUNDS = 3
@@ -72,7 +72,7 @@ class Bloc:
         easy, gifted, copied = (
             np.array([self._testimony(skill, types) for skill in skills]) + np.log(odds / len(skills))
             for skills, types, odds in (
-                (_TRUE_SKILLS, guessers / guessers.sum(), prior(0.6, 1) + prior(0, 0.6) / 50),
+                (_TRUE_SKILLS, guessers / guessers.sum(), (2 * prior(0.97, 1) + prior(0.6, 1) + prior(0, 0.6) / 50) / 3),
                 (_TRUE_SKILLS, honest, prior(0, 0.2)),
                 (_SOURCE_SKILLS, honest, prior(0, 0.5) * _ODDS_OF_COPYING),
             )
