@@ -1,8 +1,8 @@
 """How far a job has to go, from the doubts of its latest fit.
 
 The cheapest way to a mean doubt is to bring every item below one threshold, and the last answer on an item takes it
-well below. Answers raise the log-odds of an item's true class at a steady pace, which the job's own answers measure. So a
-threshold has both an error and a price, and either can be solved for.
+well below. Answers raise the log-odds of an item's true class at a steady pace, which the job's own answers measure.
+So a threshold has both an error and a price, and either can be solved for.
 """
 
 from dataclasses import dataclass

@@ -15,7 +15,7 @@ from functools import cached_property
 import numpy as np
 
 from crowdcode.core.arrays import Bools, Floats, Ints
-from crowdcode.core.decoding.inference import Inference, by_rater
+from crowdcode.core.decoding.inference import Inference, by_rater, n_statements, total_skill
 from crowdcode.core.decoding.probability import log_total, row_sum, softmax
 from crowdcode.core.decoding.suspicion import Bloc
 from crowdcode.core.decoding.workers import EvidenceSum, features_of
@@ -41,10 +41,11 @@ _POWER_STEPS = 5
 class Search:
     """Works on inferences in which every worker is a rater of her own."""
 
-    def __init__(self, inferences: Sequence[Inference], n_raters: int, type_prior: Floats, sampled: float) -> None:
+    def __init__(self, inferences: Sequence[Inference], type_prior: Floats, sampled: float) -> None:
         """`sampled` is the share of the job's items that the inferences cover."""
-        self._inferences, self._n_raters, self._type_prior, self._sampled = inferences, n_raters, type_prior, sampled
-        self._n_answers = self._by_rater([np.ones(len(inference.skill)) for inference in inferences])
+        self._inferences, self._type_prior, self._sampled = inferences, type_prior, sampled
+        self._n_answers, self._total_skill = n_statements(inferences), total_skill(inferences)
+        self._n_raters = len(self._n_answers)
 
     def groups(self, known: Sequence[Bools]) -> list[Bools]:
         """The groups that the answers prove: those `known` that still stand, brought up to date, and any new ones."""
@@ -67,10 +68,6 @@ class Search:
     def bloc(self) -> Bloc:
         return Bloc(self._inferences)
 
-    @cached_property
-    def _total_skill(self) -> Floats:
-        return self._by_rater([inference.skill for inference in self._inferences])
-
     def _seeming_experts(self, taken: Bools) -> Bools:
         skill = self._total_skill / np.maximum(self._n_answers, 1)
         return np.asarray((skill > _EXPERT) & ~taken)
@@ -79,12 +76,14 @@ class Search:
         """The two blocs that load most on the mistakes that workers make together. If the fit sides with a source on
         some items and with the truth on others, either bloc may be the copiers."""
         mistakes = [_Mistakes(inference) for inference in self._inferences]
-        scale = ~taken / np.sqrt(self._by_rater([each.own for each in mistakes]) + 1)
+        scale = ~taken / np.sqrt(by_rater(self._inferences, [each.own for each in mistakes]) + 1)
 
         def bloc(among: Bools) -> Bools:
             loading = among * 1.0
             for _ in range(_POWER_STEPS):
-                shared = among * scale * self._by_rater([each.shared_with(scale * loading) for each in mistakes])
+                shared = (
+                    among * scale * by_rater(self._inferences, [each.shared_with(scale * loading) for each in mistakes])
+                )
                 loading = shared.clip(min=0) / max(shared.max(), 1e-9) + loading / 4
             return np.asarray(loading > loading.max() / 3)
 
@@ -145,7 +144,7 @@ class Search:
             by_source, by_truth = side.backings(trial.skill, slice(None))
             copying.append(np.log(fidelity * by_source + (1 - fidelity) * inference.block.chance))
             alone.add(features_of(inference.block, by_truth, habit), inference.block.worker)
-        return self._by_rater(copying) - log_total(alone.total() + np.log(self._type_prior))
+        return by_rater(self._inferences, copying) - log_total(alone.total() + np.log(self._type_prior))
 
     @cached_property
     def _habits(self) -> list[Floats]:
@@ -157,15 +156,12 @@ class Search:
         n_classes = blocks[0].n_classes
         keys = [(block.worker * n_classes + block.value) * block.direct - ~block.direct for block in blocks]
         _, which, counts = np.unique(np.concatenate(keys), return_inverse=True, return_counts=True)
-        n_labels = self._by_rater([block.direct * 1.0 for block in blocks])
+        n_labels = by_rater(self._inferences, [block.direct * 1.0 for block in blocks])
         given = np.split(counts[which], np.cumsum([len(key) for key in keys[:-1]], dtype=int))
         return [
             np.where(block.direct, count / (n_labels[block.worker] - 1 + n_classes), block.chance)
             for block, count in zip(blocks, given, strict=True)
         ]
-
-    def _by_rater(self, values: Sequence[Floats]) -> Floats:
-        return by_rater(self._inferences, values)
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,8 @@ def chance_of_blindness(model: CrowdModel, matrix: AnswerMatrix, inferences: Seq
     blind = max(of_raters(of_types, mix) for mix in (model.type_prior, learn_type_prior(of_types, flat, flat)))
     n_contradicted = sum(np.count_nonzero(inference.support < 0.5) for inference in inferences)
     gain = max(log_evidence(model, matrix) - blind, 0) - min(_LUCK * np.sqrt(n_contradicted), _MOST_LUCK)
-    if model.shares[model.anything > 0].max() >= DOMINANT_SHARE:  # few items could have shown anything, so a lack of proof is no sign
+    # If one class has most items, few could have shown anything, so a lack of proof is no sign.
+    if model.shares[model.anything > 0].max() >= DOMINANT_SHARE:
         gain = max(gain, 0)
     return float(expit(logit(BLIND_PRIOR) - gain / _OVERSTATEMENT))
 

@@ -10,7 +10,7 @@ from crowdcode.core.arrays import Ints
 from crowdcode.core.decoding.ambiguity import Ambiguity
 from crowdcode.core.decoding.bias import Bias, scatter_of_misses
 from crowdcode.core.decoding.blind_spots import without_blind_spots
-from crowdcode.core.decoding.camps import chance_of_inversion
+from crowdcode.core.decoding.camps import blindness_of_a_split
 from crowdcode.core.decoding.copying import Search
 from crowdcode.core.decoding.evidence import blind_evidence, chance_of_blindness, log_evidence
 from crowdcode.core.decoding.hedge import Hedge
@@ -54,7 +54,7 @@ def fit(answers: Answers) -> Fit:
     for regrouping in range(_MOST_REGROUPINGS + 1):
         sampled = matrix if sample is measured else model.matrix(sample)
         inferences = list(model.inferences(sampled))
-        search = Search(inferences, len(sampled.raters), model.type_prior, sample.n_items / max(measured.n_items, 1))
+        search = Search(inferences, model.type_prior, sample.n_items / max(measured.n_items, 1))
         if regrouping == _MOST_REGROUPINGS or not (regrouped := _regroup(model, measured, sampled, search)):
             break
         matrix = regrouped.matrix(measured)
@@ -104,7 +104,7 @@ def _allow_for_the_unseen(
         hedge=Hedge.learn(matrix, model.shares, model.trust) if hedges else Hedge(),
         bias=Bias.assumed(ambiguity, inferences),
         recalibration=Recalibration(),
-        blindness=max(chance_of_blindness(model, sampled, inferences), min(1, 2 * chance_of_inversion(inferences))),
+        blindness=max(chance_of_blindness(model, sampled, inferences), blindness_of_a_split(inferences)),
         suspicion=1 - (1 - bloc.suspicion) * (1 - suspicion_of_the_best(inferences)),
     )
 
@@ -202,7 +202,7 @@ def _regroup(model: CrowdModel, answers: Answers, sampled: AnswerMatrix, in_samp
     found = [] if known else groups_of(sampled, in_sample)
     if known or (found and sampled.answers is not answers):
         matrix = AnswerMatrix(answers)
-        found = groups_of(matrix, Search(list(model.inferences(matrix)), len(matrix.raters), model.type_prior, 1))
+        found = groups_of(matrix, Search(list(model.inferences(matrix)), model.type_prior, 1))
     groups = np.full(len(model.groups), ALONE)
     for number, members in enumerate(sorted(found, key=len, reverse=True)):
         groups[members] = number

@@ -89,3 +89,11 @@ def by_rater(inferences: Sequence[Inference], values: Sequence[Floats]) -> Float
     for inference, of_block in zip(inferences, values, strict=True):
         total += np.bincount(inference.block.worker, of_block, len(total))
     return total
+
+
+def n_statements(inferences: Sequence[Inference]) -> Floats:
+    return by_rater(inferences, [np.ones(len(inference.skill)) for inference in inferences])
+
+
+def total_skill(inferences: Sequence[Inference]) -> Floats:
+    return by_rater(inferences, [inference.skill for inference in inferences])

@@ -4,9 +4,10 @@ People who never disagree are flawless, or they copy one source. Their own answe
 workers can, as witnesses: if the source errs, they agree with each other more than their agreement with it explains.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betainc, expit
@@ -14,23 +15,41 @@ from scipy.special import betainc, expit
 from crowdcode.core.arrays import Bools, Floats
 from crowdcode.core.crowd import DEFAULT_RELIABILITY
 from crowdcode.core.decoding.evidence import of_items, of_raters
-from crowdcode.core.decoding.inference import Inference, by_rater
+from crowdcode.core.decoding.inference import Inference, by_rater, n_statements, total_skill
 from crowdcode.core.decoding.probability import log_total, row_sum, softmax
-from crowdcode.core.decoding.workers import GUESSERS, TRAITS, EvidenceSum, RaterPosteriors, expected_types, lapse_chance
+from crowdcode.core.decoding.workers import TRAITS, EvidenceSum, RaterPosteriors, expected_types, lapse_chance
 
 _EXPERT = 0.85
 _FIDELITY = 0.99
 _AGREEMENTS = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.88, 0.94])
 """How often someone who copies nobody may answer for the source's opinion, luck aside."""
 
-_SOURCE_SKILLS = np.array([0.8, 0.6, 0.4, 0.2])
-_TRUE_SKILLS = np.array([0.99, 0.92])
-_AMONG_GUESSERS = 0.002
-_ODDS_OF_COPYING = 1.8
 _JOINING = 1.5
+"""The log-odds that it takes to join a bloc, or to leave it."""
+
 _REFUTED = -12.0
 _ROUNDS = 3
 _SETTLING_PAIRS = 20
+_TINY = 1e-300
+
+
+class _Story(NamedTuple):
+    """One reason why some workers never disagree."""
+
+    skills: Floats
+    """Of what they report: each is as likely as the next."""
+
+    shares: Mapping[tuple[float, float], float]
+    """The prior odds that the share of such people in the crowd is within each range."""
+
+    skilled_witnesses: float = 1.0
+    """How common skill is among the others, beside an ordinary crowd."""
+
+
+_COPIED = _Story(np.array([0.8, 0.6, 0.4, 0.2]), {(0, 0.5): 1.8})
+_GIFTED = _Story(np.array([0.99, 0.92]), {(0, 0.2): 1})
+_EASY = _Story(_GIFTED.skills, {(0.97, 1): 2 / 3, (0.6, 1): 1 / 3, (0, 0.6): 1 / 150}, skilled_witnesses=0.002)
+"""On an easy task, all but the guessers are flawless. On a harder one, few people are."""
 
 
 class Bloc:
@@ -39,45 +58,27 @@ class Bloc:
     def __init__(self, inferences: Sequence[Inference], known: Bools | None = None) -> None:
         """`known` are taken for members whatever their skill seems to be."""
         self._inferences = inferences
-        self._n_answers = by_rater(inferences, [np.ones(len(each.skill)) for each in inferences])
-        is_expert = by_rater(inferences, [each.skill for each in inferences]) > _EXPERT * self._n_answers
+        self._n_answers = n_statements(inferences)
+        is_expert = total_skill(inferences) > _EXPERT * self._n_answers
         self.members = self._gather(is_expert if known is None else is_expert | known)
 
     @cached_property
     def sources(self) -> Floats:
-        """The posterior probability that the members repeat one source, of each skill."""
-        n_members, n_raters = int(self.members.sum()), np.count_nonzero(self._n_answers)
+        """The posterior probability that the members repeat one source, for each skill that it may have."""
+        n_members, n_raters = int(self.members.sum()), int(np.count_nonzero(self._n_answers))
         if n_members < 2:
-            return 0 * _SOURCE_SKILLS
+            return np.zeros_like(_COPIED.skills)
         copying, alone = self._agreement(self.members)
         # Of many workers, some agree by luck: their agreement must pay for naming them.
         naming = n_members * np.log(n_raters / n_members)
         never_disagree = expit((copying - _log_mean(alone))[self.members].sum() / 2 - naming)
-        # Nobody can agree with a source more often than it is right.
-        plausible = _log_mean(alone[~self.members][:, _AGREEMENTS <= _SOURCE_SKILLS[0]]) - _log_mean(
-            alone[~self.members]
-        )
-        if np.log(never_disagree + 1e-300) + plausible.clip(max=0).sum() < _REFUTED:
-            return 0 * _SOURCE_SKILLS
-        block = self._inferences[0].block
-        honest = expected_types(block.n_classes - block.has_strays, DEFAULT_RELIABILITY)
-        guessers = honest * np.where(TRAITS[:, 0], _AMONG_GUESSERS, 1)
-
-        def prior(least: float, most: float) -> float:
-            """Of so many members among the raters, if their share of all people is between these."""
-            below = betainc(n_members + 1, n_raters - n_members + 1, [least, most])
-            return float((below[1] - below[0]) / (most - least) + 1e-300)
-
-        # On an easy task, all but the guessers are flawless. On a harder one, few people are.
-        easy, gifted, copied = (
-            np.array([self._testimony(skill, types) for skill in skills]) + np.log(odds / len(skills))
-            for skills, types, odds in (
-                (_TRUE_SKILLS, guessers / guessers.sum(), (2 * prior(0.97, 1) + prior(0.6, 1) + prior(0, 0.6) / 50) / 3),
-                (_TRUE_SKILLS, honest, prior(0, 0.2)),
-                (_SOURCE_SKILLS, honest, prior(0, 0.5) * _ODDS_OF_COPYING),
-            )
-        )
-        return np.asarray(never_disagree * softmax(np.concatenate([copied, easy, gifted])[None])[0, : len(copied)])
+        # No witness can agree with a source more often than it is right. That is quick to see, and mostly settles it.
+        of_witnesses = alone[~self.members]
+        plausible = _log_mean(of_witnesses[:, _COPIED.skills.max() >= _AGREEMENTS]) - _log_mean(of_witnesses)
+        if np.log(never_disagree + _TINY) + plausible.clip(max=0).sum() < _REFUTED:
+            return np.zeros_like(_COPIED.skills)
+        evidence = np.concatenate([self._evidence(story, n_members, n_raters) for story in (_COPIED, _GIFTED, _EASY)])
+        return np.asarray(never_disagree * softmax(evidence[None])[0, : len(_COPIED.skills)])
 
     @property
     def suspicion(self) -> float:
@@ -86,7 +87,17 @@ class Bloc:
             return 0.0
         spoken = sum(len(np.unique(each.block.item[self.members[each.block.worker]])) for each in self._inferences)
         answered = sum(np.count_nonzero(each.block.n_answers) for each in self._inferences)
-        return float(self.sources @ (1 - _SOURCE_SKILLS) * spoken / answered)
+        return float(self.sources @ (1 - _COPIED.skills) * spoken / answered)
+
+    def _evidence(self, story: _Story, n_members: int, n_raters: int) -> Floats:
+        """For each of its skills, the log-probability of the story, the bloc's size and what the witnesses say."""
+        ranges, odds = np.array(list(story.shares)), np.array(list(story.shares.values()))
+        of_size = np.diff(betainc(n_members + 1, n_raters - n_members + 1, ranges)) / np.diff(ranges)
+        block = self._inferences[0].block
+        types = expected_types(block.n_classes - block.has_strays, DEFAULT_RELIABILITY)
+        types = types * np.where(TRAITS[:, 0], story.skilled_witnesses, 1)
+        testimony = np.array([self._testimony(skill, types / types.sum()) for skill in story.skills])
+        return np.asarray(testimony + np.log(odds @ of_size[:, 0] / len(story.skills) + _TINY))
 
     def _gather(self, members: Bools) -> Bools:
         """Those who disagree leave, the worst first, since their disagreement counts against the others too."""
@@ -135,7 +146,7 @@ class Bloc:
         block, prior = inference.block, np.exp(inference.log_prior)
         opinion = softmax(block.tally(_as_copies(inference, self.members)))
         # A machine's prior may have been learned from the members, so only gold can vouch for them directly.
-        expected = np.where(inference.is_gold, 1 / block.n_classes, row_sum(opinion * prior)) + 1e-300
+        expected = np.where(inference.is_gold, 1 / block.n_classes, row_sum(opinion * prior)) + _TINY
         log_prior = inference.log_prior + np.log(source_skill * opinion / expected[:, None] + 1 - source_skill)
         return replace(
             inference, log_prior=log_prior, weight=inference.weight * ~self.members[block.worker], corrections=()
@@ -150,15 +161,15 @@ class Bloc:
 def suspicion_of_the_best(inferences: Sequence[Inference]) -> float:
     """Two people's agreement shows only the product of their skills, and a fit may lay all the blame on either.
     Until gold or a third has settled it, the one with the most say is taken to share it equally."""
-    total_skill = by_rater(inferences, [each.skill for each in inferences])
-    best = int(total_skill.argmax())
-    rest = total_skill * (np.arange(len(total_skill)) != best)
+    say = total_skill(inferences)
+    best = int(say.argmax())
+    rest = say * (np.arange(len(say)) != best)
     n_settled = 0.0
     for inference in inferences:
         block, skill = inference.block, inference.skill * (inference.block.worker != best)
         together, squares = (np.bincount(block.item, each, block.n_items) for each in (skill, skill**2))
         n_settled += ((together**2 - squares) / 2 + inference.is_gold * (together + 1) / 2).sum()
-    skills = total_skill / np.maximum(by_rater(inferences, [np.ones(len(each.skill)) for each in inferences]), 1)
+    skills = say / np.maximum(n_statements(inferences), 1)
     shared = np.sqrt(skills[best] * np.average(skills, weights=rest)) if rest.any() else skills[best]
     return float(max(0, skills[best] - shared) * np.exp(-n_settled / _SETTLING_PAIRS))
 
