@@ -100,7 +100,7 @@ def test_two_poor_stretches_in_a_row_stall_a_job_until_it_is_pardoned():
 
 
 def test_a_lower_error_or_a_larger_budget_lowers_the_threshold():
-    outlook = Outlook.of(np.random.default_rng(0).uniform(0, 0.8, 500), pace=0.6)
+    outlook = Outlook.of(np.random.default_rng(0).uniform(0, 0.8, 500), pace=0.6, n_classes=8)
     loose, tight = outlook.threshold_for_error(0.1), outlook.threshold_for_error(0.01)
     assert tight < loose
     assert outlook.price(loose) < outlook.price(tight)

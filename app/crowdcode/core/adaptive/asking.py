@@ -14,6 +14,7 @@ _REPEATED = 0.8  # people share their mistakes on a question, so asking it again
 _ALREADY_OUT = 0.5
 _CHANGE_OF_MIND = 0.05
 _FEWEST_OF_EACH = 0.2
+_TOSS_UP = 0.03
 
 
 def as_she_left_it(history: History, worker: int, posterior: Floats, own: Bools) -> tuple[Floats, Bools]:
@@ -77,12 +78,12 @@ def _with_both_answers(gain: Floats, chance_of_yes: Floats, rng: np.random.Gener
     best: Ints = gain.argmax(axis=1)
     n_yes_no = chance_of_yes.shape[1]
     rows = np.flatnonzero((gain.max(axis=1) > -np.inf) & (best < n_yes_no))
-    expects_yes = chance_of_yes >= 0.5
-    is_usual = expects_yes == (2 * expects_yes[rows, best[rows]].sum() >= len(rows))
-    usual = rows[is_usual[rows, best[rows]]]
-    if (n_turned := int(_FEWEST_OF_EACH * len(rows) - (len(rows) - len(usual)) + rng.random())) > 0:
+    leaning = np.sign(chance_of_yes - 0.5) * (np.abs(chance_of_yes - 0.5) > _TOSS_UP)
+    leaning *= 1 if leaning[rows, best[rows]].sum() >= 0 else -1  # now above zero for the usual answer
+    usual, n_unusual = rows[leaning[rows, best[rows]] > 0], (1 - leaning[rows, best[rows]]).sum() / 2
+    if (n_turned := int(_FEWEST_OF_EACH * len(rows) - n_unusual + rng.random())) > 0:
         gain_if_turned = gain.copy()
-        gain_if_turned[:, :n_yes_no][is_usual] = -np.inf
+        gain_if_turned[:, :n_yes_no][leaning >= 0] = -np.inf
         usual = usual[gain_if_turned[usual].max(axis=1) > -np.inf]
         turned = usual[np.argsort(gain[usual].max(axis=1) - gain_if_turned[usual].max(axis=1))[:n_turned]]
         best[turned] = gain_if_turned[turned].argmax(axis=1)

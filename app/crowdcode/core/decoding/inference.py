@@ -85,7 +85,7 @@ class Inference:
 
 def by_rater(inferences: Sequence[Inference], values: Sequence[Floats]) -> Floats:
     """Each rater's total of a value for every statement."""
-    total = np.zeros(len(inferences[0].raters))
+    total = np.zeros(len(inferences[0].raters) if inferences else 0)
     for inference, of_block in zip(inferences, values, strict=True):
         total += np.bincount(inference.block.worker, of_block, len(total))
     return total

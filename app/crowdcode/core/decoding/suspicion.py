@@ -24,6 +24,7 @@ _FIDELITY = 0.99
 _AGREEMENTS = np.array([0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.88, 0.94])
 """How often someone who copies nobody may answer for the source's opinion, luck aside."""
 
+_PRIOR_RATERS_BY_RATE = 0.5
 _JOINING = 1.5
 """The log-odds that it takes to join a bloc, or to leave it."""
 
@@ -46,7 +47,7 @@ class _Story(NamedTuple):
     """How common skill is among the others, beside an ordinary crowd."""
 
 
-_COPIED = _Story(np.array([0.8, 0.6, 0.4, 0.2]), {(0, 0.5): 1.8})
+_COPIED = _Story(np.array([0.8, 0.6, 0.4, 0.2]), {(0, 0.5): 1.8}, skilled_witnesses=0.25)
 _GIFTED = _Story(np.array([0.99, 0.92]), {(0, 0.2): 1})
 _EASY = _Story(_GIFTED.skills, {(0.97, 1): 2 / 3, (0.6, 1): 1 / 3, (0, 0.6): 1 / 150}, skilled_witnesses=0.002)
 """On an easy task, all but the guessers are flawless. On a harder one, few people are."""
@@ -69,9 +70,10 @@ class Bloc:
         if n_members < 2:
             return np.zeros_like(_COPIED.skills)
         copying, alone = self._agreement(self.members)
-        # Of many workers, some agree by luck: their agreement must pay for naming them.
-        naming = n_members * np.log(n_raters / n_members)
-        never_disagree = expit((copying - _log_mean(alone))[self.members].sum() / 2 - naming)
+        # Of many workers, some agree by luck, and the more easily if others come close. That must pay for naming them.
+        n_by_rate = softmax(alone[self._n_answers > 0]).sum(axis=0) + _PRIOR_RATERS_BY_RATE
+        gain = (copying - log_total(alone + np.log(n_by_rate / n_by_rate.sum())))[self.members].sum()
+        never_disagree = expit((gain - n_members * np.log(n_raters / n_members)) / 2)
         # No witness can agree with a source more often than it is right. That is quick to see, and mostly settles it.
         of_witnesses = alone[~self.members]
         plausible = _log_mean(of_witnesses[:, _COPIED.skills.max() >= _AGREEMENTS]) - _log_mean(of_witnesses)
