@@ -28,6 +28,7 @@ _PRIOR_RATERS_BY_RATE = 0.5
 _JOINING = 1.5
 """The log-odds that it takes to join a bloc, or to leave it."""
 
+_DISSENT = 0.25
 _REFUTED = -12.0
 _ROUNDS = 3
 _SETTLING_PAIRS = 20
@@ -59,27 +60,28 @@ class Bloc:
     def __init__(self, inferences: Sequence[Inference], known: Bools | None = None) -> None:
         """`known` are taken for members whatever their skill seems to be."""
         self._inferences = inferences
-        self._n_answers = n_statements(inferences)
-        is_expert = total_skill(inferences) > _EXPERT * self._n_answers
+        is_expert = total_skill(inferences) > _EXPERT * n_statements(inferences)
         self.members = self._gather(is_expert if known is None else is_expert | known)
 
     @cached_property
     def sources(self) -> Floats:
         """The posterior probability that the members repeat one source, for each skill that it may have."""
-        n_members, n_raters = int(self.members.sum()), int(np.count_nonzero(self._n_answers))
-        if n_members < 2:
+        if (n_members := int(self.members.sum())) < 2:
             return np.zeros_like(_COPIED.skills)
         copying, alone = self._agreement(self.members)
+        # Someone who has not yet disagreed may be one more member, and counts for neither side.
+        is_witness = ~self.members & (copying < _log_mean(alone) - _DISSENT)
+        n_raters = n_members + int(is_witness.sum())
         # Of many workers, some agree by luck, and the more easily if others come close. That must pay for naming them.
-        n_by_rate = softmax(alone[self._n_answers > 0]).sum(axis=0) + _PRIOR_RATERS_BY_RATE
+        n_by_rate = softmax(alone[self.members | is_witness]).sum(axis=0) + _PRIOR_RATERS_BY_RATE
         gain = (copying - log_total(alone + np.log(n_by_rate / n_by_rate.sum())))[self.members].sum()
         never_disagree = expit((gain - n_members * np.log(n_raters / n_members)) / 2)
         # No witness can agree with a source more often than it is right. That is quick to see, and mostly settles it.
-        of_witnesses = alone[~self.members]
-        plausible = _log_mean(of_witnesses[:, _COPIED.skills.max() >= _AGREEMENTS]) - _log_mean(of_witnesses)
+        possible = np.less_equal(_AGREEMENTS, _COPIED.skills.max())
+        plausible = (_log_mean(alone[:, possible]) - _log_mean(alone))[is_witness]
         if np.log(never_disagree + _TINY) + plausible.clip(max=0).sum() < _REFUTED:
             return np.zeros_like(_COPIED.skills)
-        evidence = np.concatenate([self._evidence(story, n_members, n_raters) for story in (_COPIED, _GIFTED, _EASY)])
+        evidence = np.concatenate([self._evidence(story, is_witness) for story in (_COPIED, _GIFTED, _EASY)])
         return np.asarray(never_disagree * softmax(evidence[None])[0, : len(_COPIED.skills)])
 
     @property
@@ -91,14 +93,14 @@ class Bloc:
         answered = sum(np.count_nonzero(each.block.n_answers) for each in self._inferences)
         return float(self.sources @ (1 - _COPIED.skills) * spoken / answered)
 
-    def _evidence(self, story: _Story, n_members: int, n_raters: int) -> Floats:
+    def _evidence(self, story: _Story, is_witness: Bools) -> Floats:
         """For each of its skills, the log-probability of the story, the bloc's size and what the witnesses say."""
         ranges, odds = np.array(list(story.shares)), np.array(list(story.shares.values()))
-        of_size = np.diff(betainc(n_members + 1, n_raters - n_members + 1, ranges)) / np.diff(ranges)
+        of_size = np.diff(betainc(self.members.sum() + 1, is_witness.sum() + 1, ranges)) / np.diff(ranges)
         block = self._inferences[0].block
         types = expected_types(block.n_classes - block.has_strays, DEFAULT_RELIABILITY)
         types = types * np.where(TRAITS[:, 0], story.skilled_witnesses, 1)
-        testimony = np.array([self._testimony(skill, types / types.sum()) for skill in story.skills])
+        testimony = np.array([self._testimony(is_witness, skill, types / types.sum()) for skill in story.skills])
         return np.asarray(testimony + np.log(odds @ of_size[:, 0] / len(story.skills) + _TINY))
 
     def _gather(self, members: Bools) -> Bools:
@@ -129,35 +131,28 @@ class Bloc:
         ]
         return by_rate[0], np.column_stack(by_rate[1:])
 
-    def _testimony(self, source_skill: float, type_prior: Floats) -> float:
+    def _testimony(self, is_witness: Bools, source_skill: float, type_prior: Floats) -> float:
         """The log-probability of the gold and the witnesses' statements, if the source has this skill. The witnesses
         are measured afresh, since the fit has measured them against the source."""
         inferences = [self._under(inference, source_skill) for inference in self._inferences]
-        is_witness = ~self.members & (self._n_answers > 0)
         for _ in range(_ROUNDS + 1):
+            inferences = [replace(each, weight=each.weight * is_witness[each.block.worker]) for each in inferences]
             features, of_types = [each.features(all_checked=True) for each in inferences], EvidenceSum(len(is_witness))
             for inference, each in zip(inferences, features, strict=True):
                 of_types.add(each, inference.block.worker)
             evidence = sum(map(of_items, inferences, features)) + of_raters(of_types.total()[is_witness], type_prior)
             raters = RaterPosteriors(softmax(of_types.total() + np.log(type_prior)), is_witness)
-            inferences = [self._weighed(each, raters, of_it) for each, of_it in zip(inferences, features, strict=True)]
+            inferences = [_weighed(each, raters, of_it) for each, of_it in zip(inferences, features, strict=True)]
         return float(evidence)
 
     def _under(self, inference: Inference, source_skill: float) -> Inference:
-        """With the source's opinion of each item as part of its prior, and the members silent."""
+        """With the source's opinion of each item as part of its prior."""
         block, prior = inference.block, np.exp(inference.log_prior)
         opinion = softmax(block.tally(_as_copies(inference, self.members)))
         # A machine's prior may have been learned from the members, so only gold can vouch for them directly.
         expected = np.where(inference.is_gold, 1 / block.n_classes, row_sum(opinion * prior)) + _TINY
         log_prior = inference.log_prior + np.log(source_skill * opinion / expected[:, None] + 1 - source_skill)
-        return replace(
-            inference, log_prior=log_prior, weight=inference.weight * ~self.members[block.worker], corrections=()
-        )
-
-    def _weighed(self, inference: Inference, raters: RaterPosteriors, features: Floats) -> Inference:
-        traits = raters.traits(inference.block, features)
-        weight = np.log1p(traits[0] / lapse_chance(inference.block, traits, inference.chance))
-        return replace(inference, weight=weight * ~self.members[inference.block.worker])
+        return replace(inference, log_prior=log_prior, corrections=())
 
 
 def suspicion_of_the_best(inferences: Sequence[Inference]) -> float:
@@ -174,6 +169,11 @@ def suspicion_of_the_best(inferences: Sequence[Inference]) -> float:
     skills = say / np.maximum(n_statements(inferences), 1)
     shared = np.sqrt(skills[best] * np.average(skills, weights=rest)) if rest.any() else skills[best]
     return float(max(0, skills[best] - shared) * np.exp(-n_settled / _SETTLING_PAIRS))
+
+
+def _weighed(inference: Inference, raters: RaterPosteriors, features: Floats) -> Inference:
+    traits = raters.traits(inference.block, features)
+    return replace(inference, weight=np.log1p(traits[0] / lapse_chance(inference.block, traits, inference.chance)))
 
 
 def _as_copies(inference: Inference, members: Bools) -> Floats:
