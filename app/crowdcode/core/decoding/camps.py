@@ -22,6 +22,7 @@ _CONTRARY_SHARES = {0.02: 0.8, 0.15: 0.11, 0.3: 0.03, 0.5: 0.03}
 """Of the workers who are not weak, and the prior probability of each."""
 
 _SPLIT = 0.5
+_HABIT = 0.8
 
 
 def blindness_of_a_split(inferences: Sequence[Inference]) -> float:
@@ -29,8 +30,7 @@ def blindness_of_a_split(inferences: Sequence[Inference]) -> float:
     this is twice the probability that it has, beyond what is assumed of every crowd."""
     if inferences[0].block.n_classes - inferences[0].block.has_strays > 2:
         return 0.0
-    # From -1, if the item's other statements are sure that this one is wrong, to 1.
-    signs = [np.where(each.checked, 2 * each.features()[:, 0] - 1, 0) for each in inferences]
+    signs = [_signs(inference) for inference in inferences]
     on_gold = [inference.is_gold[inference.block.item] for inference in inferences]
 
     def by_skill(signs: Sequence[Floats]) -> Floats:
@@ -43,6 +43,12 @@ def blindness_of_a_split(inferences: Sequence[Inference]) -> float:
     cases = [(inverted, _SPLIT), *((as_fitted, share) for share in _CONTRARY_SHARES)]
     evidence = [_log_evidence(each, share) + np.log(_CONTRARY_SHARES[share]) for each, share in cases]
     return float(np.clip(2 * (softmax(np.array([evidence]))[0, 0] - _CONTRARY_SHARES[_SPLIT]), 0, 1))
+
+
+def _signs(inference: Inference) -> Floats:
+    """From -1, if the item's other statements are sure that this one is wrong, to 1. A habit takes no side."""
+    takes_a_side = inference.checked & ~inference.block.declined & (inference.lapse < _HABIT)
+    return np.where(takes_a_side, 2 * inference.features()[:, 0] - 1, 0)
 
 
 def _log_evidence(by_skill: Floats, contrary: float) -> float:

@@ -15,6 +15,7 @@ from scipy.special import expit, logit
 from crowdcode.core.arrays import Floats
 from crowdcode.core.decoding.confusion import Confusion
 from crowdcode.core.decoding.difficulty import Difficulty
+from crowdcode.core.decoding.favourites import Favourites
 from crowdcode.core.decoding.hedge import DOMINANT_SHARE
 from crowdcode.core.decoding.inference import Inference
 from crowdcode.core.decoding.matrix import AnswerMatrix
@@ -37,7 +38,7 @@ def log_evidence(model: CrowdModel, matrix: AnswerMatrix) -> float:
         features = inference.features(all_checked=True)
         of_types.add(features, inference.block.worker)
         total += of_items(inference, features)
-    return float(total + of_raters(of_types.total(), model.type_prior))
+    return float(total + of_raters(Favourites(matrix).allow_for(of_types.total()), model.type_prior))
 
 
 def blind_evidence(model: CrowdModel, matrix: AnswerMatrix) -> Floats:
@@ -46,7 +47,7 @@ def blind_evidence(model: CrowdModel, matrix: AnswerMatrix) -> Floats:
     for block in matrix:
         features = features_of(block, block.chance_under(model.shares), block.chance_under(model.guesses))
         of_types.add(features, block.worker)
-    return of_types.total()
+    return Favourites(matrix).allow_for(of_types.total())
 
 
 def chance_of_blindness(model: CrowdModel, matrix: AnswerMatrix, inferences: Sequence[Inference]) -> float:

@@ -13,6 +13,7 @@ from crowdcode.core.decoding.blind_spots import without_blind_spots
 from crowdcode.core.decoding.camps import blindness_of_a_split
 from crowdcode.core.decoding.copying import Search
 from crowdcode.core.decoding.evidence import blind_evidence, chance_of_blindness, log_evidence
+from crowdcode.core.decoding.favourites import Favourites
 from crowdcode.core.decoding.hedge import Hedge
 from crowdcode.core.decoding.inference import Inference
 from crowdcode.core.decoding.labels import Labels
@@ -80,10 +81,8 @@ def _learn_without_prejudice(matrix: AnswerMatrix, sample: Answers) -> CrowdMode
     start = CrowdModel.unprejudiced(matrix.answers)
     trusting = learn(start, matrix)
     sampled = matrix if sample is matrix.answers else start.matrix(sample)
-    if not any(block.shows_styles for block in sampled):
-        return trusting
     evidence = blind_evidence(replace(start, shares=start.anything), sampled)
-    is_habitual = start.types(evidence) @ HABITUAL > 0.9
+    is_habitual = (start.types(evidence) @ HABITUAL > 0.9) | Favourites(sampled).are_shown
     if is_habitual.sum() <= len(is_habitual) / 5:
         return trusting
     sceptical = learn(replace(start, evidence=sampled.for_workers(evidence * is_habitual[:, None])), matrix)
