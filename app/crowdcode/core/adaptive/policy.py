@@ -103,6 +103,7 @@ class Policy:
         items = sorted(candidates)
         history = self.history_of(items)
         view = self.model.view(history.answers, history.beliefs)
+        view.posterior[:] = self.model.if_not_blind(view.posterior)
         if self.pool.has_whole_list:  # a probe's question suggests nothing
             view.posterior[to_be_probed(history, self.rule, history.counts())] = self.model.anything
         put_to_the_test = self._test_one_label(history, view.posterior)

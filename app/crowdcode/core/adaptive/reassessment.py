@@ -11,7 +11,7 @@ from crowdcode.core.adaptive.loop import State
 from crowdcode.core.adaptive.outlook import Outlook, true_log_odds
 from crowdcode.core.adaptive.ranking import Places, open_doubt, place_items, to_be_labelled
 from crowdcode.core.adaptive.totals import Totals
-from crowdcode.core.answers import Answers
+from crowdcode.core.answers import MISSING, Answers
 from crowdcode.core.arrays import Bools, Floats
 from crowdcode.core.audit.calibration import Calibration
 from crowdcode.core.decoding import CrowdModel, Fit
@@ -61,8 +61,7 @@ class Reassessment:
         outlook = Outlook.of(np.fmin(doubt, reducible[wanted]), pace, n_classes) if has_pace else None
         rule = rule.aimed(goal, *errors, doubt, outlook)
 
-        overlapping = int(counts.answered[counts.answered > 1].sum()) if n_given else n_answers
-        fruitless = overlapping * (fit.model.blindness > _STILL_BLIND)
+        fruitless = (_n_cross_checked(answers) if n_given else n_answers) * (fit.model.blindness > _STILL_BLIND)
         watch = before.watch.after_fit(len(doubt), n_answers, gained, needed / first.longest_cap, fruitless)
         if watch.is_stalled and not rule.ending:
             rule = replace(rule, ending="stalled")
@@ -89,3 +88,11 @@ def _doubt_before_answers(answers: Answers, model: CrowdModel, answered: Bools) 
     items = np.flatnonzero(answered) if answered.any() else np.arange(min(1, answers.n_items))
     unanswered = answers.only(np.zeros(len(answers.item), dtype=bool))
     return model.view(unanswered.about(items[:: 1 + len(items) // _SAMPLE_ITEMS])).reducible
+
+
+def _n_cross_checked(answers: Answers) -> int:
+    """The answers about items that have more than it takes to name a class. Only those can agree or disagree."""
+    is_given, n_classes = answers.value != MISSING, answers.n_classes - answers.has_strays
+    n_parts = np.array([len(options) + 1 for options in answers.options] + [n_classes])  # the last is for DIRECT
+    item, bits = answers.item[is_given], np.log2(n_parts)[answers.question[is_given]]
+    return int(np.count_nonzero(np.bincount(item, bits)[item] > np.log2(n_classes) + 0.5))

@@ -26,19 +26,28 @@ from crowdcode.core.decoding.workers import N_TYPES, EvidenceSum, features_of, l
 _OVERSTATEMENT = 2
 """In a small job the messages run in short loops, and count each agreement from both of its ends."""
 
+_BLIND_RATERS = 0.1
+"""Of a crowd that is not blind. Without them, a few workers with an odd rate of yeses would outweigh the rest."""
+
 _LUCK, _MOST_LUCK = 0.45, 6
 """What a fit of a blind crowd gains by chance, for the root of the answers that it overrules."""
 
 
-def log_evidence(model: CrowdModel, matrix: AnswerMatrix) -> float:
-    """The log-probability of the statements, under the workers' types and the class shares alone."""
+def log_evidence(model: CrowdModel, matrix: AnswerMatrix, if_blind: Floats | None = None) -> float:
+    """The log-probability of the statements, under the workers' types and the class shares alone.
+
+    With `if_blind`, each rater may instead be blind, and her statements then have this log-probability.
+    """
     plain = replace(model, confusion=Confusion.none(), difficulty=Difficulty.none())
     total, of_types = 0.0, EvidenceSum(len(matrix.raters))
     for inference in plain.inferences(matrix):
         features = inference.features(all_checked=True)
         of_types.add(features, inference.block.worker)
         total += of_items(inference, features)
-    return float(total + of_raters(Favourites(matrix).allow_for(of_types.total()), model.type_prior))
+    by_rater = log_total(Favourites(matrix).allow_for(of_types.total()) + np.log(model.type_prior))
+    if if_blind is not None:
+        by_rater = np.logaddexp(by_rater + np.log1p(-_BLIND_RATERS), if_blind + np.log(_BLIND_RATERS))
+    return float(total + by_rater.sum())
 
 
 def blind_evidence(model: CrowdModel, matrix: AnswerMatrix) -> Floats:
@@ -54,9 +63,10 @@ def chance_of_blindness(model: CrowdModel, matrix: AnswerMatrix, inferences: Seq
     """The posterior probability that the answers say nothing about the items."""
     of_types = blind_evidence(model, matrix)
     flat = np.full(N_TYPES, 1 / N_TYPES)
-    blind = max(of_raters(of_types, mix) for mix in (model.type_prior, learn_type_prior(of_types, flat, flat)))
+    mixes = model.type_prior, learn_type_prior(of_types, flat, flat)
+    blind = max((log_total(of_types + np.log(mix)) for mix in mixes), key=np.sum)
     n_contradicted = sum(np.count_nonzero(inference.support < 0.5) for inference in inferences)
-    gain = max(log_evidence(model, matrix) - blind, 0) - min(_LUCK * np.sqrt(n_contradicted), _MOST_LUCK)
+    gain = max(log_evidence(model, matrix, blind) - blind.sum(), 0) - min(_LUCK * np.sqrt(n_contradicted), _MOST_LUCK)
     # If one class has most items, few could have shown anything, so a lack of proof is no sign.
     if model.shares[model.anything > 0].max() >= DOMINANT_SHARE:
         gain = max(gain, 0)

@@ -144,6 +144,11 @@ class CrowdModel(Parameters):
         matrix = self.matrix(replace(answers, gold={}) if answers.gold else answers)
         return self._view(answers, self.inferences(matrix, beliefs))
 
+    def if_not_blind(self, seen: Floats) -> Floats:
+        """The posterior of a view, given that the crowd tells something."""
+        rest = np.maximum(seen - self.blindness * self.anything, 1e-12)
+        return np.asarray(rest / rest.sum(axis=1, keepdims=True))
+
     def corrected(self, seen: Floats) -> Floats:
         """From the posterior of a view to that of the true classes."""
         return self.bias.correct(self.recalibration.apply(seen), self.anything)
