@@ -11,9 +11,10 @@ from crowdcode.core.adaptive.course import StoppingRule
 from crowdcode.core.adaptive.history import History
 from crowdcode.core.adaptive.information import Respondent
 from crowdcode.core.adaptive.menus import QuestionPool
+from crowdcode.core.adaptive.monotony import to_break_monotony
 from crowdcode.core.adaptive.ranking import JITTER, TOP_URGENCY, likely_doubt, to_be_probed, unstarted_urgency
 from crowdcode.core.adaptive.screening import Applicant
-from crowdcode.core.answers import DIRECT, Answers
+from crowdcode.core.answers import Answers
 from crowdcode.core.arrays import Bools, Floats
 from crowdcode.core.decoding import CrowdModel
 from crowdcode.core.questions import Asked
@@ -24,8 +25,6 @@ _CHECKS_IF_UNPROVEN, _CHECKS_IF_NOT = 0.6, 0.1
 _MAY_BE_GUESSING = 0.1
 _TELLING_DOUBT = 0.35
 _GOLD_IF_UNPROVEN, _GOLD_IF_NOT = 0.15, 0.02
-_UNPROVEN = 0.05
-_ALIKE, _FEWEST_ALIKE = 0.9, 5
 _MOST_CANDIDATES = 1_000
 
 
@@ -103,34 +102,19 @@ class Policy:
         items = sorted(candidates)
         history = self.history_of(items)
         view = self.model.view(history.answers, history.beliefs)
-        view.posterior[:] = self.model.if_not_blind(view.posterior)
+        posterior = self.model.if_not_blind(view.posterior)
         if self.pool.has_whole_list:  # a probe's question suggests nothing
-            view.posterior[to_be_probed(history, self.rule, history.counts())] = self.model.anything
-        put_to_the_test = self._test_one_label(history, view.posterior)
-        own = self._own(history.answers, worker.number)
-        posterior, closed = as_she_left_it(history, worker.number, view.posterior, own)
+            posterior[to_be_probed(history, self.rule, history.counts())] = self.model.anything
+        posterior, yes_no_only = to_break_monotony(self.model, history, posterior, self.rng)
+        posterior, closed = as_she_left_it(history, worker.number, posterior, self._own(history.answers, worker.number))
         menu = self.pool.menu(posterior, Respondent.of(self.model, worker.belief_under(self.model)), self.rng)
         # Every yes/no is paid alike, so where nothing else is asked, time only breaks ties.
         cost = self.timing.seconds(self.pool.n_named) ** (1 if self.pool.has_choices else 0.1)
-        menu.information[put_to_the_test, menu.chance_of_yes.shape[1] :] = -np.inf
+        menu.information[yes_no_only, menu.chance_of_yes.shape[1] :] = -np.inf
         questions = choose_questions(menu, cost, history, worker.number, closed, self.rng)
         rows = [row for row in np.searchsorted(items, candidates).tolist() if row in questions][:size]
         shuffled = {row: questions[row] for row in self.rng.permutation(rows).tolist()}
         return Selection(shuffled, items, history, view.reducible) if rows else None
-
-    def _test_one_label(self, history: History, posterior: Floats) -> Bools:
-        """If people keep giving one label, either it is right or they are not looking. Yes/no questions tell which, if
-        only half of them name it. Returns the rows to ask so, whose `posterior` now leads to that."""
-        answers, n_classes = history.answers, self.pool.n_classes
-        labels = answers.value[(answers.question == DIRECT) & (answers.value >= 0) & (answers.value < n_classes)]
-        n_given = np.bincount(labels, minlength=n_classes)
-        if self.model.blindness < _UNPROVEN or n_given.max() < max(_FEWEST_ALIKE, _ALIKE * len(labels)):
-            return np.zeros(answers.n_items, dtype=bool)
-        is_labelled = history.counts().is_labelled
-        rows, label = np.flatnonzero(is_labelled), n_given.argmax()
-        posterior[rows] = 0
-        posterior[rows, label] = posterior[rows, (label + self.rng.integers(1, n_classes, len(rows))) % n_classes] = 0.5
-        return is_labelled
 
     def _own(self, answers: Answers, worker: int) -> Bools:
         """The answers that are hers, or that come from the source which she copies."""

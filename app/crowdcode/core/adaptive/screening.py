@@ -7,6 +7,7 @@ import numpy as np
 from crowdcode.core.adaptive.course import FIRST_BATCH, StoppingRule
 from crowdcode.core.adaptive.information import Respondent
 from crowdcode.core.decoding import CrowdModel, WorkerBelief
+from crowdcode.core.decoding.hedge import DOMINANT_SHARE
 from crowdcode.core.decoding.workers import HABITUAL
 from crowdcode.core.questions import MAX_LISTED_CLASSES
 
@@ -56,9 +57,11 @@ def is_dismissed(model: CrowdModel, rule: StoppingRule, worker: Applicant, *, we
         return False
     belief = worker.belief_under(model)
     if model.guessing(belief) > _SURELY_GUESSING:
-        # Until people are seen to agree, she may only be at odds with the manager's shares. A habit needs no witness.
+        # Until people are seen to agree, she may only be at odds with the manager's shares. A habit needs no witness,
+        # unless nearly every question has been about one class.
         has_habit = float(model.types(belief.evidence[None])[0] @ HABITUAL) > _SURELY_GUESSING
-        return bool(has_habit or is_heard_out or model.blindness < _MOST_SUSPICION)
+        is_plain = has_habit and model.shares.max() < DOMINANT_SHARE
+        return bool(is_plain or is_heard_out or model.blindness < _MOST_SUSPICION)
     # Someone who is merely weak is let go only while better ones keep coming, and never from a small team.
     replaceable = rule.turnover > _BRISK_TURNOVER and rule.n_workers > _LARGEST_TEAM
     return weak_too and replaceable and _relative_worth(model, belief) < _WEAK
