@@ -42,6 +42,9 @@ HOSTILE: dict[str, Callable[[int, Random], Answerer]] = {
     "nay-sayers": lambda n_classes, random: (
         habitual(False) if random.random() < 0.8 else guessing(0.9, n_classes, random)
     ),
+    "first-pickers": lambda n_classes, random: (
+        habitual(True) if random.random() < 0.6 else guessing(0.9, n_classes, random)
+    ),
     "confusing": _confusing,
 }
 

@@ -166,3 +166,14 @@ def test_workers_intervals_stay_narrow_in_an_independent_crowd():
     assert covered > 0.9
     assert width < 0.12
     assert abs(flattery) < 0.01
+
+
+def test_a_few_missed_gold_items_raise_the_estimate_in_proportion():
+    rises = []
+    for seed in SEEDS:
+        crowd = simulate("fair", 8, 1000, 7, 30, seed=seed)
+        gold = dict(enumerate(crowd.truth[:60]))
+        misses = {item: (gold[item] + 1 + item) % 8 for item in range(2)}
+        kept, missed = (fit(replace(crowd.answers, gold=each)).labels for each in (gold, gold | misses))
+        rises.append(missed.estimated_error / kept.estimated_error)
+    assert np.mean(rises) > 1.5

@@ -9,30 +9,13 @@ import pytest
 
 from benchmarks.adaptive_runs import fixed_answers, numbered_scheme
 from benchmarks.honesty import Case, try_case
-from crowdcode.core.adaptive.course import Goal
 from crowdcode.core.adaptive.refitting import fit_job
 from crowdcode.core.decoding import fit
 from crowdcode.core.questions import value_for
 from crowdcode.core.simulation.crowds import SimulatedCrowd, arriving
-from crowdcode.core.simulation.job import SimulatedJob
-from crowdcode.core.simulation.running import draw_classes, run
+from crowdcode.core.simulation.running import draw_classes
 from crowdcode.core.simulation.workers import SimulatedWorker, flipping, guess_class, guessing, habitual, shared_source
-
-
-def results(n_seeds, *case, **fields):
-    return [try_case(Case(seed, *case, **fields)) for seed in range(n_seeds)]
-
-
-def finished(scheme, crowd, truth, seed, **options):
-    job = SimulatedJob(scheme, len(truth), Goal(0.05), seed=seed, **options)
-    run(job, crowd, truth)
-    job.error = np.mean(job.labels.label != truth)
-    return job
-
-
-def alike(reliability, n_classes, seed):
-    random = Random(seed)
-    return arriving(lambda: guessing(reliability, n_classes, random), random)
+from tests.core.simulation.support import alike, finished, results, team_of
 
 
 @pytest.mark.parametrize("choices", [False, True])
@@ -91,8 +74,9 @@ def test_gold_mends_labels_that_the_whole_crowd_swaps():
     assert max(errors) < 0.12
 
 
-def test_copiers_do_not_capture_a_small_job():
-    found = results(10, "copiers", 150, 8)
+@pytest.mark.parametrize(("n_classes", "asks"), [(8, "yes/no"), (8, "choices"), (3, "choices")])
+def test_copiers_do_not_capture_a_small_job(n_classes, asks):
+    found = results(10, "copiers", 80, n_classes, asks)
     assert sum(result.claims for result in found) >= 8
     assert sum(result.is_false for result in found) <= 1
 
@@ -101,10 +85,31 @@ def test_one_dissenter_keeps_two_who_never_disagree_from_ending_a_job():
     n_claims = 0
     for seed in range(8):
         source, truth = shared_source(0.6, 8, seed), draw_classes(8, None, 100, seed)
-        answerers = source, guessing(0.7, 8, Random(seed)), source
-        team = SimulatedCrowd(iter([SimulatedWorker(str(n), each, None) for n, each in enumerate(answerers)]), 3)
+        team = team_of([source, guessing(0.7, 8, Random(seed)), source])
         n_claims += finished(numbered_scheme(8), team, truth, seed, choices=True).labels.estimated_error <= 0.05
     assert n_claims <= 1
+
+
+@pytest.mark.parametrize("n_classes", [4, 16])
+def test_people_who_all_pick_the_first_option_prove_nothing(n_classes):
+    for seed in range(3):
+        crowd, truth = arriving(lambda: habitual(True), Random(seed)), draw_classes(n_classes, None, 20, seed)
+        job = finished(numbered_scheme(n_classes), crowd, truth, seed, choices=True)
+        assert job.labels.estimated_error > 0.6
+
+
+def test_a_majority_that_picks_the_first_option_does_not_outvote_those_who_look():
+    found = results(10, "first-pickers", 100, 4, "choices")
+    assert all(result.claims and not result.is_false for result in found)
+
+
+def test_two_opposed_camps_seldom_lead_to_a_claim_on_the_wrong_side():
+    n_claims = 0
+    for seed in range(10):
+        team = team_of([guessing(right, 2, Random(seed + n)) for n, right in enumerate([0.9, 0.1] * 4 + [0.1])])
+        job = finished(numbered_scheme(2), team, draw_classes(2, None, 40, seed), seed, choices=True)
+        n_claims += job.labels.estimated_error <= 0.05
+    assert n_claims <= 2
 
 
 def test_every_busy_worker_has_some_of_her_labels_probed():
@@ -132,7 +137,7 @@ def test_buying_more_answers_about_disputed_items_does_not_make_them_all_rare():
 
 def test_items_on_which_everyone_is_torn_are_allowed_for():
     found = results(6, "hard-items", 250, 8, "choices")
-    assert np.mean([result.error for result in found]) < 1.6 * np.mean([result.estimate for result in found])
+    assert np.mean([result.error for result in found]) < 1.25 * np.mean([result.estimate for result in found])
 
 
 @pytest.mark.parametrize("n_classes", [2, 4])

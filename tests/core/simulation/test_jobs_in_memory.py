@@ -36,8 +36,7 @@ def finished(crowd, scheme=EIGHT, n_items=300, goal=FIVE_PERCENT, **options):
 
 @pytest.mark.parametrize("crowd", CROWDS)
 def test_the_target_is_met_and_the_estimate_holds_on_every_crowd(crowd):
-    # The crowd of seed 0 starts with two copiers, who finish a job this small before anyone can contradict them.
-    found = [try_case(Case(seed, crowd, 120, 8, "choices")) for seed in range(crowd == "copiers", 5)]
+    found = [try_case(Case(seed, crowd, 120, 8, "choices")) for seed in range(5)]
     assert np.mean([result.estimate for result in found]) <= 0.055
     assert np.mean([result.error for result in found]) <= 0.075
 
@@ -215,5 +214,5 @@ def test_a_job_knows_roughly_what_it_will_cost_and_better_as_it_goes():
         total = job.store.n_answers
         ratios.append(np.interp([total / 3, 0.8 * total], list(expected), list(expected.values())) / total)
     early, late = np.mean(ratios, axis=0)
-    assert early == pytest.approx(1, abs=0.5)
+    assert early == pytest.approx(1, abs=0.3)
     assert late == pytest.approx(1, abs=0.2)

@@ -86,9 +86,12 @@ def _look_alikes(inferences: Sequence[Inference]) -> Floats:
         counts += block.sum_by_key(inference.posterior, block.value * block.direct, n_classes, block.direct * 1.0).T
     # Carelessness spreads over the listed classes, and seldom ends in "none of these".
     rivals = (1 - np.eye(n_classes)) * (np.arange(n_classes) < n_classes - has_strays)
-    wrong = counts * rivals
+    wrong, n_answers = counts * rivals, counts.sum(axis=1, keepdims=True) + 1
     careless = wrong.sum(axis=1, keepdims=True) / rivals.sum(axis=1, keepdims=True)
-    table = (wrong - careless - np.sqrt(wrong)).clip(min=0) / (counts.sum(axis=1, keepdims=True) + 1)
+    # A label that most other classes get as often is some people's favourite, and no look-alike.
+    n_listed = n_classes - has_strays
+    by_favour = n_answers * np.sort((wrong / n_answers)[:n_listed], axis=0)[n_listed // 2]
+    table = (wrong - np.maximum(careless, by_favour) - np.sqrt(wrong)).clip(min=0) / n_answers
     return np.asarray(table + np.diag(1 - table.sum(axis=1)))
 
 

@@ -62,7 +62,7 @@ def _places(block: Block) -> Ints:
     """Of each statement's option among those listed. Several answers have a place only if each was a yes."""
     all_yes = (block.styles[1] > 0) & (block.styles[2] == 0)
     listed = np.where(block.question == SEVERAL, np.where(all_yes, 0, _NOWHERE), block.value - 1)
-    return np.where(block.declined, _NOWHERE, block.if_direct(block.value, listed))
+    return np.where(block.declined, _NOWHERE, np.where(block.direct, block.value, listed))
 
 
 def _n_others(block: Block) -> Ints:

@@ -16,13 +16,16 @@ _LEAST_BLIND_ERROR = _BLIND / 2  # with two classes
 _FEW_VISITORS = 12
 
 _NOTHING_TOLD = "Check that the items show and the questions are clear, and discard any worker who is guessing"
+_UNPROVEN = "If nearly all items are of one class, or people disagree in two camps, certify the job instead"
 _STALLED = Stuck(
     reason="stalled",
-    message=f"The answers were getting nowhere, so the job stopped buying them. {_NOTHING_TOLD}. Then resume the job.",
+    message=f"The answers were getting nowhere, so the job stopped buying them. {_NOTHING_TOLD}. Then resume the job. "
+    f"{_UNPROVEN}.",
 )
 _UNINFORMATIVE = Stuck(
     reason="uninformative",
-    message=f"The answers may say nothing about the items. {_NOTHING_TOLD}: her questions then go to other workers.",
+    message=f"The answers may say nothing about the items. {_NOTHING_TOLD}: her questions then go to other workers. "
+    f"{_UNPROVEN}.",
 )
 _UNCONFIRMED = Stuck(
     reason="unconfirmed_visitors",

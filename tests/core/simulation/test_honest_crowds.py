@@ -1,0 +1,74 @@
+"""Jobs that must not give up on an honest crowd, or overspend on it. Each states a rate over seeds."""
+
+from dataclasses import replace
+from itertools import islice
+from random import Random
+
+import numpy as np
+import pytest
+
+from benchmarks.adaptive_runs import numbered_scheme
+from benchmarks.honesty import Case, try_case
+from crowdcode.core.simulation.crowds import arriving, named_crowd
+from crowdcode.core.simulation.running import draw_classes
+from crowdcode.core.simulation.workers import guessing, habitual, turning
+from tests.core.simulation.support import alike, finished, results
+
+
+def cost(jobs):
+    return np.mean([job.store.n_answers / len(job.labels.label) for job in jobs])
+
+
+def test_flawless_people_finish_a_small_job_in_few_answers():
+    jobs = [finished(numbered_scheme(4), alike(1, 4, s), draw_classes(4, None, 20, s), s) for s in range(10)]
+    assert all(job.labels.estimated_error <= 0.05 for job in jobs)
+    assert cost(jobs) < 4
+
+
+@pytest.mark.parametrize("n_classes", [2, 16])
+def test_flawless_people_can_show_that_every_item_is_of_the_first_class(n_classes):
+    scheme = numbered_scheme(n_classes)
+    jobs = [finished(scheme, alike(1, n_classes, seed), [0] * 50, seed, choices=True) for seed in range(5)]
+    assert all(job.labels.estimated_error <= 0.05 and not job.error for job in jobs)
+    assert cost(jobs) < 6
+
+
+def test_a_job_whose_items_are_all_of_one_class_does_not_keep_buying():
+    jobs = [finished(numbered_scheme(2), alike(0.93, 2, seed), [1] * 100, seed, choices=True) for seed in range(4)]
+    assert not any(job.error for job in jobs)
+    assert cost(jobs) < 10
+
+
+def test_a_team_is_not_sent_away_for_saying_no_to_a_class_that_was_expected_everywhere():
+    found = [try_case(Case(seed, "small-team", 54, 32, slip="shares")) for seed in range(12, 20)]
+    assert max(result.error for result in found) < 0.2
+
+
+def test_sure_and_wrong_priors_do_not_make_an_uneven_crowd_look_blind():
+    assert all(result.claims for result in results(5, "polar", 700, 3, slip="priors"))
+
+
+@pytest.mark.long
+def test_a_rush_of_yes_no_answers_is_not_given_up_before_any_could_agree():
+    for seed in range(2, 10):
+        crowd = named_crowd("rush", 16, seed)
+        crowd, truth = replace(crowd, workers=islice(crowd.workers, 55)), draw_classes(16, None, 1400, seed)
+        job = finished(numbered_scheme(16), crowd, truth, seed)
+        assert (job.store.n_answers > 2500, job.loop.state.rule.ending) == (True, None)
+
+
+def test_people_who_decline_everything_are_no_opposed_camp():
+    assert sum(result.claims for result in results(8, "yea-sayers", 60, 2, "choices")) >= 7
+
+
+def test_some_peoples_favourite_label_is_no_look_alike():
+    def crowd(random):
+        def newcomer():
+            careful = guessing(0.9, 6, random)
+            return turning(careful, habitual(True), 20) if random.random() < 0.3 else careful
+
+        return arriving(newcomer, random)
+
+    scheme = numbered_scheme(6)
+    jobs = [finished(scheme, crowd(Random(s)), draw_classes(6, None, 200, s), s, choices=True) for s in range(10)]
+    assert sum(job.labels.estimated_error <= 0.05 for job in jobs) >= 9
