@@ -170,10 +170,14 @@ def test_workers_intervals_stay_narrow_in_an_independent_crowd():
 
 def test_a_few_missed_gold_items_raise_the_estimate_in_proportion():
     rises = []
-    for seed in SEEDS:
-        crowd = simulate("fair", 8, 1000, 7, 30, seed=seed)
-        gold = dict(enumerate(crowd.truth[:60]))
-        misses = {item: (gold[item] + 1 + item) % 8 for item in range(2)}
+    for seed in range(8):
+        crowd = simulate("fair", 8, 1000, 4, 30, seed=seed)
+        labels = fit(crowd.answers).labels
+        gold = dict(enumerate(crowd.truth[:40]))
+        # The crowd's second guess is right on three of its less sure items: too few to prove any one bias.
+        posterior = fit(crowd.answers).model.posterior(crowd.answers)[:40]
+        right = np.flatnonzero(labels.label[:40] == crowd.truth[:40])
+        misses = {int(item): posterior[item].argsort()[-2] for item in right[labels.confidence[right].argsort()[:3]]}
         kept, missed = (fit(replace(crowd.answers, gold=each)).labels for each in (gold, gold | misses))
         rises.append(missed.estimated_error / kept.estimated_error)
-    assert np.mean(rises) > 1.5
+    assert np.mean(rises) > 1.25

@@ -102,10 +102,9 @@ class Policy:
         items = sorted(candidates)
         history = self.history_of(items)
         view = self.model.view(history.answers, history.beliefs)
-        posterior = self.model.if_not_blind(view.posterior)
         if self.pool.has_whole_list:  # a probe's question suggests nothing
-            posterior[to_be_probed(history, self.rule, history.counts())] = self.model.anything
-        posterior, yes_no_only = to_break_monotony(self.model, history, posterior, self.rng)
+            view.posterior[to_be_probed(history, self.rule, history.counts())] = self.model.anything
+        posterior, yes_no_only = to_break_monotony(self.model, history, view.posterior, self.rng)
         posterior, closed = as_she_left_it(history, worker.number, posterior, self._own(history.answers, worker.number))
         menu = self.pool.menu(posterior, Respondent.of(self.model, worker.belief_under(self.model)), self.rng)
         # Every yes/no is paid alike, so where nothing else is asked, time only breaks ties.

@@ -14,12 +14,13 @@ from crowdcode.core.adaptive.totals import Totals
 from crowdcode.core.answers import MISSING, Answers
 from crowdcode.core.arrays import Bools, Floats
 from crowdcode.core.audit.calibration import Calibration
-from crowdcode.core.decoding import CrowdModel, Fit, Labels
+from crowdcode.core.decoding import NO_LABEL, CrowdModel, Fit
 from crowdcode.core.decoding.probability import log_odds_against
 
 _FEWEST_EXAMINED_GOLD, _EXAMINED_GOLD_PER_ITEM = 40, 0.02
 _STILL_BLIND, _STILL_UNCHECKED = 0.1, 0.01
 _TELLING_IN, _FEWEST_TELLING = 6, 10
+_FEW_GUESSES = 0.25
 _SAMPLE_ITEMS = 1_000
 _BESIDE_A_PRIOR = 3
 """The answers that a probe gets if a machine has had its say too."""
@@ -64,7 +65,7 @@ class Reassessment:
 
         fruitless = (_n_cross_checked(answers) if n_given else n_answers) * (fit.model.blindness > _STILL_BLIND)
         watch = before.watch.after_fit(
-            _n_telling(fit.labels, wanted), n_answers, gained, needed / first.longest_cap, fruitless
+            _n_telling(fit, wanted), n_answers, gained, needed / first.longest_cap, fruitless
         )
         if watch.is_stalled and not rule.ending:
             rule = replace(rule, ending="stalled")
@@ -101,8 +102,8 @@ def _n_cross_checked(answers: Answers) -> int:
     return int(np.count_nonzero(np.bincount(item, bits)[item] > np.log2(n_classes) + 0.5))
 
 
-def _n_telling(labels: Labels, wanted: Bools) -> int:
-    """How many items a fair trial is reckoned by. If all get one label, further answers about them can show little."""
-    n_items = int(wanted.sum())
-    is_one_class = np.bincount(labels.label[wanted] + 1, minlength=1)[1:].max(initial=0) == n_items
+def _n_telling(fit: Fit, wanted: Bools) -> int:
+    """How many items a fair trial is reckoned by. If people agree that all are of one class, they can show little."""
+    n_items, labels = int(wanted.sum()), fit.labels.label[wanted]
+    is_one_class = n_items and labels.min() == labels.max() != NO_LABEL and fit.model.guessed_share < _FEW_GUESSES
     return min(n_items, max(_FEWEST_TELLING, n_items // _TELLING_IN)) if is_one_class else n_items

@@ -123,6 +123,12 @@ class CrowdModel(Parameters):
         """The chance that an item's answers mean nothing, by explanations that more answers could rule out."""
         return 1 - (1 - self.blindness) * (1 - self.suspicion)
 
+    @property
+    def guessed_share(self) -> float:
+        """Of the statements, those that come from people who say next to nothing about the items."""
+        guessing = self.types(self.evidence)[:, GUESSERS].sum(axis=1)
+        return float(guessing @ self.n_statements / max(self.n_statements.sum(), 1))
+
     def to_bytes(self) -> bytes:
         return pack(self)
 
@@ -143,11 +149,6 @@ class CrowdModel(Parameters):
             return CrowdView(*(row.repeat(answers.n_items, axis=0) for row in self._view_of_the_unknown))
         matrix = self.matrix(replace(answers, gold={}) if answers.gold else answers)
         return self._view(answers, self.inferences(matrix, beliefs))
-
-    def if_not_blind(self, seen: Floats) -> Floats:
-        """The posterior of a view, given that the crowd tells something."""
-        rest = np.maximum(seen - self.blindness * self.anything, 1e-12)
-        return np.asarray(rest / rest.sum(axis=1, keepdims=True))
 
     def corrected(self, seen: Floats) -> Floats:
         """From the posterior of a view to that of the true classes."""

@@ -2,7 +2,6 @@
 
 from sqlalchemy import Connection, func, select
 
-from crowdcode.core.decoding.workers import GUESSERS
 from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.workers.tables import workers
 from crowdcode.service.engine.exhaustion import may_work
@@ -95,8 +94,7 @@ def _is_blind(db: Connection, job: Job) -> bool:
     if (job.fit.estimated_error or 0) <= _LEAST_BLIND_ERROR:
         return False
     model = latest_model(db, job)
-    guessed = model.types(model.evidence)[:, GUESSERS].sum(axis=1) @ model.n_statements
-    return bool(model.blindness > _BLIND or guessed > _BLIND * model.n_statements.sum())
+    return max(model.blindness, model.guessed_share) > _BLIND
 
 
 def _unchecked(db: Connection, job: Job) -> Stuck:
