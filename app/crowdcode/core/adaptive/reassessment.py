@@ -45,8 +45,8 @@ class Reassessment:
         wanted = to_be_labelled(history, first)
 
         answered = wanted & (counts.answered > 0)
-        at_first, n_answered = _doubt_before_answers(answers, fit.model, answered), np.count_nonzero(answered)
-        gained = float(log_odds_against(reducible[answered]).sum() - n_answered * log_odds_against(at_first).mean())
+        at_first, now = _doubt_before_answers(answers, fit.model, answered), reducible[answered]
+        gained = _total_rise(log_odds_against(at_first), log_odds_against(now))
         n_given, n_answers = int(counts.answered.sum()), len(answers.item)
         needed = log_odds_needed(goal, n_classes)
         rule = first.measured(before.rule, counts, answers.n_workers, needed * n_given / gained if gained > 0 else 0)
@@ -56,9 +56,8 @@ class Reassessment:
             rule = replace(rule, needs_overlap=bool(fit.model.suspicion > _STILL_UNCHECKED))
         doubt = open_doubt(rule, reducible, counts)[wanted]
         errors = audit.apply(fit.labels).estimated_error, fit.labels.estimated_error
+        pace = _total_rise(true_log_odds(at_first, n_classes), true_log_odds(now, n_classes)) / max(n_answers, 1)
         # While the crowd is unproven, every label is in doubt together, and they will all clear together.
-        odds_now, odds_at_first = (true_log_odds(each, n_classes) for each in (reducible[answered], at_first))
-        pace = (odds_now.sum() - n_answered * odds_at_first.mean()) / max(n_answers, 1)
         has_pace = pace > 0 and fit.model.unproven < goal.aim
         outlook = Outlook.of(np.fmin(doubt, reducible[wanted]), pace, n_classes) if has_pace else None
         rule = rule.aimed(goal, *errors, doubt, outlook)
@@ -88,10 +87,14 @@ class Reassessment:
 
 
 def _doubt_before_answers(answers: Answers, model: CrowdModel, answered: Bools) -> Floats:
-    """Of an even sample of the answered items, or of the first item if there are none."""
-    items = np.flatnonzero(answered) if answered.any() else np.arange(min(1, answers.n_items))
+    """Of an even sample of the answered items."""
+    items = np.flatnonzero(answered)
     unanswered = answers.only(np.zeros(len(answers.item), dtype=bool))
     return model.view(unanswered.about(items[:: 1 + len(items) // _SAMPLE_ITEMS])).reducible
+
+
+def _total_rise(sample_before: Floats, after: Floats) -> float:
+    return float((after - sample_before.mean()).sum()) if len(after) else 0.0
 
 
 def _n_cross_checked(answers: Answers) -> int:
