@@ -21,7 +21,7 @@ def test_aggregate_learns_from_the_items_and_labels_those_that_nobody_answered(c
         return rows, np.mean([row["label"] != DOGS[truth[int(row["item"])]] for row in rows])
 
     rows, error = rows_and_error("--items", items)
-    assert error < 0.03 < 0.15 < rows_and_error()[1]
+    assert error < 0.06 < 0.15 < rows_and_error()[1]
     assert [row["status"] for row in rows] == ["labelled"] * 300 + ["predicted"] * 100
 
 

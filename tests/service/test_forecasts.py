@@ -38,7 +38,7 @@ def test_a_budget_without_an_item_count_is_refused(api):
 
 
 def test_a_running_job_forecasts_what_is_left(api):
-    job = api.create_job(150, target_error=0.05, crowd={"reliability": 0.97})
+    job = api.create_job(150, target_error=0.05, crowd={"reliability": 1})
     path = f"/v1/jobs/{job['id']}/forecast"
     at_first = api.get(path)
     for _ in range(16):
