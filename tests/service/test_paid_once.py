@@ -220,6 +220,14 @@ def test_a_submission_that_the_platform_rejected_is_confirmed_only_on_purpose(ap
     assert [(line["to_send"], line["by_approval"]) for line in pay.lines()] == [("0.50", "0.00")]
 
 
+def test_a_rejection_of_a_confirmed_visit_is_flagged_and_not_passed_over(api):
+    pay = finished_study(api, price="0.10")
+    pay.confirm("s1,ann,AWAITING REVIEW")
+    reply = pay.confirm("s1,ann,REJECTED")
+    assert (reply["passed_over"], reply["already_confirmed"], *pay.figures("owed")) == ([], 1, "0.50")
+    assert "no reward" in reply["flagged"][0]
+
+
 def test_the_reward_is_for_finishing_whatever_the_platform_says(api):
     pay = paid_job(api, price="0.10")
     link = prolific_link(pay, "2.00")

@@ -9,9 +9,9 @@ from tests.support.visitor import Visitor, create_link, visits_of
 ANN = {"PROLIFIC_PID": "ann", "SESSION_ID": "s1"}
 
 
-def study(api):
+def study(api, price="0.10", **terms):
     """A visit's five answers earn 0.50, and its reward is 2.00."""
-    return paid_job(api, 40, price="0.10")
+    return paid_job(api, 40, price=price, **terms)
 
 
 def visit(pay, platform="prolific", query=ANN, reward="2.00", answers=5):
@@ -113,12 +113,82 @@ def test_an_export_speaks_for_every_visit_of_a_submission(api, row):
 
 
 @on_sqlite
+def test_a_list_also_confirms_a_name_that_was_given_on_an_open_link(api):
+    pay = study(api)
+    visit(pay, "any", {"worker": "ann"})
+    pay.confirm(",ann,")
+    assert sums(pay) == [("0.00", "0.50")]
+
+
+@on_sqlite
 def test_an_export_reaches_the_visit_that_was_picked_by_hand(api):
     pay = study(api)
     picked, _ = (visit(pay, query={"PROLIFIC_PID": "ann"}) for _ in range(2))
     pay.decide("confirm", picked)
     pay.confirm("s1,ann,RETURNED")
     assert sums(pay) == [("0.00", "2.00")]
+
+
+@on_sqlite
+def test_a_status_reaches_a_visit_that_gave_no_id_but_does_not_confirm_it(api):
+    pay = study(api)
+    picked, _ = (visit(pay, query={"PROLIFIC_PID": "ann"}) for _ in range(2))
+    visit(pay, answers=1)
+    pay.decide("confirm", picked)
+    assert pay.confirm("s1,ann,RETURNED")["confirmed"] == 1
+    assert sums(pay) == [("0.00", "2.10")]
+
+
+@on_sqlite
+def test_a_visit_that_gave_no_id_is_of_her_submission_to_the_same_study(api):
+    one, other = study(api), study(api)
+    visit(one, query={"PROLIFIC_PID": "ann", "STUDY_ID": "x"}), visit(other, query=ANN | {"STUDY_ID": "x"})
+    for pay in (one, other):
+        pay.confirm("s1,ann,TIMED-OUT")
+    assert sums(one) + sums(other) == [("0.00", "0.50"), ("0.00", "2.00")]
+
+
+def test_an_export_gives_its_status_to_the_submission_in_every_job(api):
+    one, other = study(api), study(api)
+    visit(one), visit(other)
+    for pay, status in [(other, "TIMED-OUT"), (one, "TIMED-OUT"), (one, "APPROVED")]:
+        pay.confirm(f"s1,ann,{status}")
+    assert sums(one) + sums(other) == [("0.00", "0.50"), ("2.00", "0.00")]
+    assert visits_of(api, other.job)[0]["platform_status"] == "APPROVED"
+
+
+@on_sqlite
+@pytest.mark.parametrize("is_deleted", [False, True])
+def test_a_visit_that_comes_after_the_export_has_its_status(api, is_deleted):
+    first, later = study(api), study(api)
+    visit(first, answers=1)
+    first.confirm("s1,ann,RETURNED")
+    later.decide("confirm", visit(later))
+    if is_deleted:
+        api.send("DELETE", f"{first.job_path}?force=true", expect=204)
+    assert later.figures("cost") == ("2.00",)
+    assert sums(later) == [("0.00", "2.00")]
+
+
+@on_sqlite
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_reward_goes_with_the_visit_that_earned_most(api, order):
+    large, small = study(api, "0.60"), study(api, "0.02")
+    for pay in (large, small)[::order]:
+        pay.decide("confirm", visit(pay))
+    assert sums(small) + sums(large) == [("0.00", "0.10"), ("2.00", "1.00")]
+
+
+@on_sqlite
+def test_a_listed_reward_stays_when_its_visits_earnings_pass_it(api):
+    first, later = study(api, scheme="team", bonus="0.10"), study(api)
+    visit(first, reward="0.60"), visit(later, reward="0.60")
+    for pay, bonus in [(first, "0.60"), (later, "0.50")]:
+        pay.confirm("s1,ann,TIMED-OUT")
+        assert sums(pay) == [("0.00", bonus)]
+    api.post(f"{first.job_path}/pause")
+    api.post(f"{first.path}/rewards")
+    assert first.figures("owed") + later.figures("owed") == ("0.15", "0.00")
 
 
 def delete(pay):
@@ -139,6 +209,7 @@ def test_a_reward_is_not_listed_again_once_its_visit_is_forgotten(api, forget):
     forget(pay)
     other.confirm("s1,ann,APPROVED")
     assert sums(other) == [("0.00", "0.50")]
+    assert visits_of(api, other.job)[0]["platform_status"] == "APPROVED"
 
 
 @on_sqlite
@@ -149,6 +220,29 @@ def test_erasing_a_worker_with_two_visits_leaves_nothing_owed(api):
     api.post(f"{pay.path}/payouts/1/paid")
     erase(pay)
     assert pay.figures("paid", "owed") == ("2.50", "0.00")
+
+
+@on_sqlite
+@pytest.mark.parametrize(("status", "only_the_first"), [("APPROVED", False), ("TIMED-OUT", True)])
+def test_erasing_a_worker_who_was_paid_in_two_jobs_leaves_nothing_owed(api, status, only_the_first):
+    both = study(api), study(api)
+    for pay in both:
+        visit(pay)
+        pay.confirm(f"s1,ann,{status}")
+    for pay in both:
+        pay.payout()
+        api.post(f"{pay.path}/payouts/1/paid")
+    api.post("/v1/erasures", {"worker": "ann", "job": both[0].job["id"] if only_the_first else None})
+    assert [pay.figures("paid", "owed") for pay in both] == [("0.50", "0.00"), ("2.00", "0.00")]
+
+
+@on_sqlite
+def test_visits_that_are_confirmed_after_an_erasure_have_one_reward(api):
+    pay = study(api)
+    codes = visit(pay), visit(pay)
+    api.post("/v1/erasures", {"worker": "ann", "even_if_unpaid": True})
+    pay.decide("confirm", *codes)
+    assert pay.figures("owed") == ("2.50",)
 
 
 @on_sqlite

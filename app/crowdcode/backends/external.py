@@ -4,7 +4,7 @@ None of them signs what it puts in the address, so every id here is only a claim
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from urllib.parse import quote
@@ -14,10 +14,8 @@ from crowdcode.core.errors import InvalidInput
 Platform = Literal["open", "invitation", "mturk", "prolific", "connect", "custom"]
 PAY_ON_APPROVAL = ("mturk", "prolific", "connect", "custom")
 
-Review = Literal["working", "awaiting", "approved", "returned", "timed_out", "cut", "rejected", "elsewhere"]
+Review = Literal["working", "awaiting", "approved", "returned", "timed_out", "cut", "rejected"]
 """How a submission stands. It is `cut` if the manager has chosen to pay less than its reward."""
-REWARDED_ELSEWHERE = "REWARDED ELSEWHERE"
-"""A status of our own, for a visit whose submission has its reward in another visit."""
 _REVIEWS: dict[str, Review] = {
     "active": "working",
     "reserved": "working",
@@ -29,7 +27,6 @@ _REVIEWS: dict[str, Review] = {
     "screenedout": "cut",
     "partiallyapproved": "cut",
     "rejected": "rejected",
-    "rewardedelsewhere": "elsewhere",
 }
 _STAGES: dict[Review, int] = {
     "working": 0,
@@ -38,7 +35,6 @@ _STAGES: dict[Review, int] = {
     "returned": 3,
     "cut": 3,
     "rejected": 3,
-    "elsewhere": 3,
     "approved": 4,
 }
 
@@ -112,7 +108,11 @@ def review_of(status: str | None) -> Review:
     return _known_review(status) or "awaiting"
 
 
-def is_out_of_date(listed: str, status: str | None, earlier: Sequence[str]) -> bool:
+def furthest_status(statuses: Iterable[str | None]) -> str | None:
+    return max(filter(None, statuses), key=lambda status: _STAGES[review_of(status)], default=None)
+
+
+def is_out_of_date(listed: str, status: str | None, earlier: Collection[str]) -> bool:
     """Whether a list shows a submission at a stage that it has left for good, or has been seen to leave."""
     then, now = _known_review(listed), _known_review(status)
     # A platform may undo a verdict, but what is approved is not reviewed again, and what was handed in stays so.

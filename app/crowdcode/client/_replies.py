@@ -368,7 +368,7 @@ class Confirmed(Reply):
     confirmed: int  # Visits that were not confirmed before.
     already_confirmed: int
     passed_over: list[str]  # Each row of a platform's list that confirmed nobody, and why.
-    flagged: list[str]  # Submissions that await review and must not be approved, and why.
+    flagged: list[str]  # Submissions that must not be approved, or whose pay a verdict has changed.
 
 
 class Withdrawn(Reply):

@@ -11,7 +11,7 @@ from typing import Any
 
 from sqlalchemy import BigInteger, ColumnElement, Connection, Select, Subquery, bindparam, case, cast, func, select
 
-from crowdcode.backends.external import PAY_ON_APPROVAL, REWARDED_ELSEWHERE, Review, review_of
+from crowdcode.backends.external import PAY_ON_APPROVAL, Review, review_of
 from crowdcode.service.catalog.jobs.job import Job
 from crowdcode.service.catalog.terms.schemas import Terms
 from crowdcode.service.catalog.terms.store import read_terms
@@ -23,7 +23,7 @@ from crowdcode.service.engine.earnings.prices import pay_for
 from crowdcode.service.engine.earnings.store import Source
 from crowdcode.service.engine.earnings.tables import accounts
 from crowdcode.service.infra.money import from_millionths, round_up, to_millionths
-from crowdcode.service.pay.submissions import rewarded_elsewhere
+from crowdcode.service.pay.submissions import sharing_of
 from crowdcode.service.pay.tables import payout_lines, payouts
 
 
@@ -42,6 +42,7 @@ class Dues:
     state: VisitState
     status: str | None
     is_finished: bool
+    is_rewarded_elsewhere: bool
 
     sent: int
     approved: int
@@ -65,19 +66,25 @@ class Dues:
     @property
     def reward(self) -> int:
         """What approving her work on its platform pays."""
+        if self.is_rewarded_elsewhere:
+            return 0
         return (self.approved or self.link_reward or 0) if self.review else self.hit_rewards
 
     @property
     def lacks_reward(self) -> bool:
-        is_unknown = self.link_reward is None and not self.approved
+        is_unknown = self.link_reward is None and not self.approved and not self.is_rewarded_elsewhere
         return self.confirmed and is_unknown and self.review in ("working", "awaiting", "approved")
+
+    @property
+    def is_due_reward(self) -> bool:
+        has_finished = self.is_finished and self.review not in ("rejected", "cut")
+        return self.reward > 0 and (has_finished or self.review in (None, "approved"))
 
     @cached_property
     def due(self) -> int:
         """Her earnings, rounded up as a whole so that many payouts come to the same as one, or the reward if more."""
-        has_finished = self.is_finished and self.review not in ("rejected", "cut", "elsewhere")
         earned = round_up(self.earned, self.terms.currency if self.terms else "")
-        return max(earned, self.reward) if has_finished or self.review in (None, "approved") else earned
+        return max(earned, self.reward) if self.is_due_reward else earned
 
     @cached_property
     def by_platform(self) -> int:
@@ -116,7 +123,7 @@ class Dues:
     @property
     def note(self) -> str | None:
         """Why approving her submission would pay too much."""
-        if self.review == "elsewhere":
+        if self.is_rewarded_elsewhere:
             return "Another visit has the reward of the same submission, so this one is paid only by bonus."
         if self.review in (None, "approved") or not self.reward or (self.by_platform and not self.overpaid):
             return None
@@ -213,16 +220,17 @@ def balances(db: Connection, job: Job, *conditions: ColumnElement[bool]) -> Iter
 
 def select_dues(db: Connection, job: Job) -> Select[*tuple[Any, ...]]:
     """A row for each account, with the fields of `Dues` among its columns."""
-    lines = _lines(job)
-    # Written out, as there may be more than a statement can have parameters.
-    elsewhere = visits.c.number.in_(bindparam("elsewhere", rewarded_elsewhere(db, job), literal_execute=True))
+    lines, sharing = _lines(job), sharing_of(db, job)
+    elsewhere = _is_among(sharing.rewarded_elsewhere) | visits.c.has_reward.is_(False)
+    shared = [(_is_among(numbers), status) for status, numbers in sharing.by_status.items()]
     return (
         select(
             accounts,
             (accounts.c.visit != 0).label("is_visit"),
             (accounts.c.pay + accounts.c.bonus).label("earned"),
             visits.c.finished_at.is_not(None).label("is_finished"),
-            case((elsewhere, REWARDED_ELSEWHERE), else_=visits.c.platform_status).label("status"),
+            func.coalesce(elsewhere, False).label("is_rewarded_elsewhere"),
+            (case(*shared, else_=visits.c.platform_status) if shared else visits.c.platform_status).label("status"),
             VISIT_STATE,
             link_rewards.c.amount.label("link_reward"),
             *(func.coalesce(column, 0).label(column.name) for column in list(lines.c)[2:]),
@@ -240,6 +248,11 @@ def steps_to_settle(db: Connection, job: Job, *conditions: ColumnElement[bool]) 
     if unpaid := sum(balance.owed + balance.listed for balance in chosen):
         steps[-1] += f" (workers are still owed {from_millionths(unpaid)})"
     return steps
+
+
+def _is_among(numbers: list[int]) -> ColumnElement[bool]:
+    """Written out, as there may be more visits than a statement can have parameters."""
+    return visits.c.number.in_(bindparam(None, numbers, literal_execute=True))
 
 
 def _lines(job: Job) -> Subquery:

@@ -2,15 +2,16 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import BinaryIO, Literal
 
 from sqlalchemy import ColumnElement, Connection, exists, func, select, update
 
-from crowdcode.backends.external import REWARDED_ELSEWHERE, is_out_of_date, review_of
+from crowdcode.backends.external import is_out_of_date, review_of
 from crowdcode.backends.participant_lists import Participant, read_participants
 from crowdcode.core.errors import InvalidInput, name_some
 from crowdcode.service.catalog.jobs.job import Job
+from crowdcode.service.catalog.jobs.store import read_job
 from crowdcode.service.catalog.workers.tables import workers
 from crowdcode.service.catalog.workers.visits import visits
 from crowdcode.service.channels.links.visits import Visit, save_visit
@@ -20,11 +21,14 @@ from crowdcode.service.infra.batches import batched
 from crowdcode.service.infra.database import Database
 from crowdcode.service.infra.errors import Conflict
 from crowdcode.service.infra.keys.callers import Caller
-from crowdcode.service.pay.balances import balances
+from crowdcode.service.pay.balances import Balance, balances
 from crowdcode.service.pay.schemas import Confirmation, Confirmed, Withdrawn
+from crowdcode.service.pay.submissions import Claim, Submission, lock_with_sharing_jobs, save_status, submissions_of
 from crowdcode.service.pay.tables import payout_lines
 
 Decision = Literal["confirm", "decline", "reopen"]
+
+_PICK_ONE = "visits gave this id; confirm the right one by its code"
 
 
 def confirm_visits(database: Database, caller: Caller, job_id: str, body: Confirmation) -> Confirmed:
@@ -33,7 +37,9 @@ def confirm_visits(database: Database, caller: Caller, job_id: str, body: Confir
         rejected = [v.code for v in found if not v.confirmed_at and review_of(v.platform_status) == "rejected"]
         if rejected and not body.even_if_rejected:
             raise Conflict(f"The platform rejected {name_some(rejected)}. To pay all the same, send even_if_rejected.")
-        return _confirm(db, job, found, [])
+        confirmed = _decide(db, job, found, "confirm")
+        flagged = list(_flag(db, job, {visit.number for visit in found}))
+        return Confirmed(confirmed=confirmed, already_confirmed=len(found) - confirmed, passed_over=[], flagged=flagged)
 
 
 def withdraw_visits(
@@ -50,19 +56,26 @@ def withdraw_visits(
 def confirm_listed(database: Database, caller: Caller, job_id: str, file: BinaryIO, name: str) -> Confirmed:
     """Note each visit's status from a platform's own list of who took part, and confirm those that it vouches for."""
     listed = list(read_participants(file, name))
-    with database.write() as db, lock_job(db, caller, job_id) as job:
-        claims: dict[str | None, list[Visit]] = defaultdict(list)
-        for batch in batched({row.worker for row in listed}):
-            for visit in _visits(db, job, visits.c.platform_worker.in_(batch)):
-                claims[visit.platform_worker].append(visit)
-        found, passed_over = {}, []
+    with database.write() as db, lock_with_sharing_jobs(db, caller, job_id) as job:
+        by_worker = defaultdict[str, list[Submission]](list)
+        for submission in submissions_of(db, job):
+            by_worker[submission.worker].append(submission)
+        vouched, passed_over, reached = set[int](), list[str](), defaultdict[str, set[int]](set)
         for row in listed:
-            for match in _match(row, claims[row.worker]):
-                if reason := match if isinstance(match, str) else _note_status(db, match, row.status):
-                    passed_over.append(f"line {row.line}, {row.worker}: {reason}")
-                elif isinstance(match, Visit):
-                    found[match.id] = match
-        return _confirm(db, job, list(found.values()), passed_over)
+            noted = _note_status(db, row, by_worker[row.worker])
+            for claim in () if isinstance(noted, str) else noted.claims:
+                reached[claim.job_id].add(claim.number)
+            claims = noted if isinstance(noted, str) else _vouched_for(row, job, noted)
+            if isinstance(claims, str):
+                passed_over.append(f"line {row.line}, {row.worker}: {claims}")
+            else:
+                vouched.update(claim.number for claim in claims)
+        found = [visit for batch in batched(vouched) for visit in _visits(db, job, visits.c.number.in_(batch))]
+        confirmed = _decide(db, job, found, "confirm")
+        flagged = [line for one, numbers in reached.items() for line in _flag(db, read_job(db, caller, one), numbers)]
+        return Confirmed(
+            confirmed=confirmed, already_confirmed=len(found) - confirmed, passed_over=passed_over, flagged=flagged
+        )
 
 
 def _visits(db: Connection, job: Job, condition: ColumnElement[bool]) -> list[Visit]:
@@ -79,43 +92,58 @@ def _named(db: Connection, job: Job, ids_or_codes: Sequence[str]) -> list[Visit]
     return found
 
 
-def _match(row: Participant, claims: Sequence[Visit]) -> Sequence[Visit | str]:
-    """The visits of the row's submission, or why none can be told."""
+def _note_status(db: Connection, row: Participant, hers: list[Submission]) -> Submission | str:
+    """Returns the row's submission, or why the row is not believed."""
+    if isinstance(found := _submission_of(row, hers), str) or not row.status:
+        return found
+    if is_out_of_date(row.status, found.status, found.earlier_statuses):
+        return f"it was {found.status} after it was {row.status}, so this list is an older one"
+    hers[hers.index(found)] = noted = save_status(db, found, row.status)
+    return noted
+
+
+def _submission_of(row: Participant, hers: Sequence[Submission]) -> Submission | str:
+    """Or why it cannot be told."""
+    if not any(one.assignment for one in hers):
+        hers = [one for one in hers if any(claim.state == "confirmed" for claim in one.claims)] or hers
+    elif row.assignment:
+        hers = [one for one in hers if one.assignment == row.assignment]
+    if len(hers) > 1:
+        return f"{len(hers)} {_PICK_ONE}"
+    return hers[0] if hers else "no such visit was given work"
+
+
+def _vouched_for(row: Participant, job: Job, submission: Submission) -> list[Claim] | str:
+    """The submission's visits to the job that the row confirms, or why there are none."""
+    here = [claim for claim in submission.claims if claim.job_id == job.id]
+    confirmed = [claim for claim in here if claim.state == "confirmed"]
+    if review_of(row.status) in ("working", "rejected"):
+        return confirmed or f"its status is {row.status}"
     # Leaving the assignment's id out of the address must not be a way to pass for someone on the list.
-    if row.assignment and any(visit.platform_assignment for visit in claims):
-        claims = [visit for visit in claims if visit.platform_assignment == row.assignment]
-    submissions = {visit.platform_assignment for visit in claims}
-    if submissions == {None} and (picked := [visit for visit in claims if visit.confirmed_at]):
-        return picked
-    if len(claims) > 1 and (len(submissions) > 1 or None in submissions):
-        return [f"{len(claims)} visits gave this id; confirm the right one by its code"]
-    return claims or ["no such visit was given work"]
+    named = [claim for claim in here if claim.platform_assignment]
+    if named and (row.assignment or named == here):
+        here = named
+    elif len(here) > 1:
+        return confirmed or f"{len(here)} {_PICK_ONE}"
+    return [claim for claim in here if claim.state != "declined"] or "you declined it"
 
 
-def _note_status(db: Connection, visit: Visit, status: str) -> str | None:
-    """Returns why the row confirms nothing, if it does not."""
-    if status and visit.platform_status not in (status, REWARDED_ELSEWHERE):
-        if is_out_of_date(status, visit.platform_status, visit.earlier_statuses):
-            return f"it was {visit.platform_status} after it was {status}, so this list is an older one"
-        visit.earlier_statuses = sorted({*visit.earlier_statuses, visit.platform_status or status})
-        visit.platform_status = status
-        save_visit(db, visit)
-    if review_of(status) in ("working", "rejected"):
-        return f"its status is {status}"
-    return "you declined it" if visit.declined_at else None
+def _flag(db: Connection, job: Job, numbers: Container[int | None]) -> Iterator[str]:
+    for balance in balances(db, job):
+        if balance.visit in numbers and balance.confirmed and (warning := _warning(balance)):
+            yield f"{balance.payee}: {warning}"
 
 
-def _confirm(db: Connection, job: Job, found: Sequence[Visit], passed_over: list[str]) -> Confirmed:
-    confirmed = _decide(db, job, found, "confirm")
-    numbers = {visit.number for visit in found}
-    flagged = [
-        f"{balance.payee}: {balance.note}"
-        for balance in balances(db, job)
-        if balance.visit in numbers and balance.review == "awaiting" and balance.note
-    ]
-    return Confirmed(
-        confirmed=confirmed, already_confirmed=len(found) - confirmed, passed_over=passed_over, flagged=flagged
-    )
+def _warning(balance: Balance) -> str | None:
+    if balance.is_rewarded_elsewhere:
+        return None
+    if balance.review == "awaiting":
+        return balance.note
+    if balance.to_send and balance.approved > balance.by_platform:
+        return f"It is {balance.status}, so the approval that a payout listed has fallen through. The next has a bonus."
+    if balance.to_send and balance.review == "rejected":
+        return f"It is {balance.status}, so she is paid her earnings and no reward. To pay nothing, decline the visit."
+    return None
 
 
 def _decide(db: Connection, job: Job, found: Iterable[Visit], decision: Decision) -> int:

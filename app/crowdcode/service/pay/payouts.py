@@ -23,6 +23,7 @@ from crowdcode.service.infra.keys.callers import Caller
 from crowdcode.service.infra.money import from_millionths
 from crowdcode.service.pay.balances import Balance, balances
 from crowdcode.service.pay.schemas import Payout, PayoutFormat
+from crowdcode.service.pay.submissions import keep_rewards, lock_with_sharing_jobs
 from crowdcode.service.pay.tables import payout_lines, payouts
 
 _COLUMNS = ("backend", "payee", "currency", "total", "to_send", "by_approval", "submissions", "codes", "notes")
@@ -40,7 +41,7 @@ def create_payout(
 ) -> Payout:
     """List all that confirmed workers are owed."""
     attempt = attempt_of(caller, idempotency_key, lambda: f"payout {job_id} {backend}")
-    with database.write() as db, lock_job(db, caller, job_id) as job:
+    with database.write() as db, lock_with_sharing_jobs(db, caller, job_id) as job:
         return _payout(db, job, int(once(db, attempt, lambda: str(_list_what_is_owed(db, job, backend)))))
 
 
@@ -95,6 +96,7 @@ def _list_what_is_owed(db: Connection, job: Job, backend: str | None) -> int:
         for balance in owed
     ]
     db.execute(insert(payout_lines).values(job=job.number, payout=number), lines)
+    keep_rewards(db, (balance.visit for balance in owed if balance.review and balance.is_due_reward))
     return number
 
 

@@ -30,7 +30,7 @@ class Confirmed(BaseModel):
     confirmed: int = Field(description="Visits that were not confirmed before.")
     already_confirmed: int
     passed_over: list[str] = Field(description="Each row of a platform's list that confirmed nobody, and why.")
-    flagged: list[str] = Field(description="Submissions that await review and must not be approved, and why.")
+    flagged: list[str] = Field(description="Submissions that must not be approved, or whose pay a verdict has changed.")
 
 
 class Withdrawn(BaseModel):

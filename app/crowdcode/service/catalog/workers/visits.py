@@ -1,6 +1,19 @@
 """Workers' visits to links. The worker page writes them, and the budget and the ledger read what they cost."""
 
-from sqlalchemy import JSON, BigInteger, Column, Double, Index, Integer, Table, Text, UniqueConstraint, case, func
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    case,
+    func,
+)
 
 from crowdcode.service.catalog.jobs.tables import job_column
 from crowdcode.service.infra.database import Serial, metadata
@@ -31,6 +44,7 @@ visits = Table(
     Column("platform_status", Text),
     Column("earlier_statuses", JSON, nullable=False, server_default="[]"),
     Column("payee", Text),
+    Column("has_reward", Boolean),
     UniqueConstraint("link", "digest"),
     Index(None, "job", "platform_worker"),
     Index(None, "job", "worker"),

@@ -57,6 +57,8 @@ class Visit:
     earlier_statuses: list[str] = field(default_factory=list)
     payee: str | None = None
     """What payouts call her, where no platform gives her an id."""
+    has_reward: bool | None = None
+    """Its submission's. True once a payout lists it, and False if a deletion or an erasure left it with another."""
 
 
 def find_visit(db: Connection, job: Job, link: Link, arrival: Arrival, browser_key: str) -> tuple[Visit, Worker]:

@@ -11,12 +11,11 @@ from crowdcode.service.catalog.workers.identities import forget_unused_identitie
 from crowdcode.service.catalog.workers.store import anonymise
 from crowdcode.service.catalog.workers.tables import identities, workers
 from crowdcode.service.channels.registry import CHANNELS
-from crowdcode.service.engine.lock import lock_job
 from crowdcode.service.infra.database import Database
 from crowdcode.service.infra.errors import Conflict
 from crowdcode.service.infra.keys.callers import Caller
 from crowdcode.service.pay.balances import steps_to_settle
-from crowdcode.service.pay.submissions import outlive
+from crowdcode.service.pay.submissions import lock_with_sharing_jobs, outlive
 from crowdcode.service.workflows.erasure.schemas import Erasure, ErasureRequest
 
 _CHECKPOINT_SECONDS = 2
@@ -35,8 +34,7 @@ def erase_worker(database: Database, caller: Caller, request: ErasureRequest) ->
         for job_id in job_ids:
             in_job = select(traces.c.worker).join(jobs, jobs.c.number == traces.c.job).where(jobs.c.id == job_id)
             hers = in_job.where(traces.c.worker.is_not(None)).distinct()
-            outlive(db, caller, job_id, set(db.scalars(hers)))
-            with lock_job(db, caller, job_id) as job:
+            with lock_with_sharing_jobs(db, caller, job_id) as job:
                 erased += _erase(db, job, request, list(db.scalars(hers)))
         if not request.job:
             _forget_block(db, caller, request.worker)
@@ -65,6 +63,7 @@ def _erase(db: Connection, job: Job, request: ErasureRequest, numbers: list[int]
             f"She has earnings in {job.id} that are not marked as paid, and afterwards nothing says whom to pay. "
             f"First {', and '.join(steps)}. Or send even_if_unpaid."
         )
+    outlive(db, job, numbers)
     if not request.job:
         hers = select(workers.c.identity).where(workers.c.job == job.number, workers.c.number.in_(numbers))
         db.execute(update(identities).where(identities.c.number.in_(hers)).values(blocked=False))
