@@ -38,6 +38,11 @@ def test_a_platforms_visits_are_listed_and_confirmed_from_its_export(crowdcode, 
     assert ("Visits confirmed: 1." in outcome.out, "line 3, p2" in outcome.err) == (True, True)
     assert crowdcode("links", "visits", job.id).out.split()[-4:] == ["nothing_for_worker", "yes", "4", "8"]
 
+    export.write_text("Submission id,Participant id,Status\ns1,p1,RETURNED\n")
+    assert "pass --even-if-older" in crowdcode("links", "confirm", job.id, "--file", export).err
+    crowdcode("links", "confirm", job.id, "--file", export, "--even-if-older")
+    assert [visit.platform_status for visit in client.visits(job.id)] == ["RETURNED"]
+
 
 def test_a_job_that_strangers_filled_is_reopened_by_discarding_their_answers(crowdcode, client, local):
     job = new_job(client)

@@ -78,7 +78,7 @@ def test_an_approval_that_falls_through_is_paid_as_a_bonus(api, first, marked_pa
     before = pay.lines()
     if marked_paid:
         api.post(f"{pay.path}/payouts/1/paid")
-    pay.confirm("s1,ann,RETURNED")
+    assert "fallen through" in pay.confirm("s1,ann,RETURNED", even_if_older=first == "APPROVED")["flagged"][0]
     assert pay.figures("paid", "listed", "owed") == (("0.50", "0.00") if marked_paid else ("0.00", "0.50")) + ("2.00",)
     pay.payout()
     assert (pay.prolific_list("approvals", 2), pay.prolific_list("bonuses", 2)) == ([], ["ann,2.00"])
@@ -108,7 +108,7 @@ def test_an_old_export_does_not_list_for_approval_what_can_no_longer_be_approved
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("TIMED-OUT", "APPROVED"), ("TIMED-OUT", "AWAITING REVIEW"), ("AWAITING REVIEW", "APPROVED")]
+    ("old", "new"), [("RETURNED", "APPROVED"), ("TIMED-OUT", "AWAITING REVIEW"), ("AWAITING REVIEW", "APPROVED")]
 )
 def test_an_old_export_is_known_even_if_it_was_never_uploaded(api, old, new):
     pay = finished_study(api)
@@ -117,6 +117,21 @@ def test_an_old_export_is_known_even_if_it_was_never_uploaded(api, old, new):
     late = pay.confirm(f"s1,ann,{old}")
     assert "Nothing is owed" in pay.refusal()
     assert "older" in late["passed_over"][0]
+
+
+def test_an_old_export_between_two_uploads_of_the_newest_changes_nothing(api):
+    pay = finished_study(api)
+    replies = [pay.confirm(f"s1,ann,{status}") for status in ["RETURNED", "AWAITING REVIEW"] * 2]
+    assert [len(reply["passed_over"]) for reply in replies] == [0, 0, 1, 0]
+    assert [(line["to_send"], line["by_approval"]) for line in pay.lines()] == [("0.00", "2.00")]
+
+
+def test_a_return_that_the_platform_undid_is_believed_on_the_managers_word(api):
+    pay = finished_study(api)
+    *_, undone = (pay.confirm(f"s1,ann,{status}") for status in ("AWAITING REVIEW", "RETURNED", "AWAITING REVIEW"))
+    assert "send even_if_older" in undone["passed_over"][0]
+    assert pay.confirm("s1,ann,AWAITING REVIEW", even_if_older=True)["passed_over"] == []
+    assert [(line["to_send"], line["by_approval"]) for line in pay.lines()] == [("0.00", "2.00")]
 
 
 def test_a_submission_may_time_out_after_a_status_that_is_not_known(api):

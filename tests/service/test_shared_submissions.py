@@ -109,6 +109,7 @@ def test_an_export_speaks_for_every_visit_of_a_submission(api, row):
     pay = study(api)
     visit(pay), visit(pay)
     assert pay.confirm(row)["confirmed"] == 2
+    assert len(pay.confirm("s1,ann,ACTIVE")["passed_over"]) == 1
     assert sums(pay) == [("0.00", "2.50")]
 
 

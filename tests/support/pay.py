@@ -37,9 +37,10 @@ class Pay:
     def work(self, worker, size, reply=truthfully):
         self.api.answer(self.api.lease(self.job, worker, size), reply)
 
-    def confirm(self, *rows):
+    def confirm(self, *rows, even_if_older=False):
         export = "\n".join(["Submission id,Participant id,Status", *rows])
-        return self.api.post(f"{self.job_path}/visits/confirm/file", content=export.encode())
+        path = f"{self.job_path}/visits/confirm/file?even_if_older={even_if_older}"
+        return self.api.post(path, content=export.encode())
 
     def decide(self, decision, *visits, expect=200, **fields):
         return self.api.post(f"{self.job_path}/visits/{decision}", {"visits": visits, **fields}, expect=expect)

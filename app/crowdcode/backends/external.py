@@ -113,11 +113,13 @@ def furthest_status(statuses: Iterable[str | None]) -> str | None:
 
 
 def is_out_of_date(listed: str, status: str | None, earlier: Collection[str]) -> bool:
-    """Whether a list shows a submission at a stage that it has left for good, or has been seen to leave."""
+    """Whether a list shows a submission with a status that it has been seen to leave, or seldom goes back to."""
     then, now = _known_review(listed), _known_review(status)
-    # A platform may undo a verdict, but what is approved is not reviewed again, and what was handed in stays so.
-    is_for_good = now is not None and (then in ("working", "timed_out") or (then, now) == ("awaiting", "approved"))
-    return _STAGES[review_of(listed)] < _STAGES[review_of(status)] and (is_for_good or listed in earlier)
+    # To doubt an approval would send its reward again, as a bonus.
+    if listed == status or then == "approved":
+        return False
+    goes_back = now is not None and then in ("working", "timed_out") and _STAGES[then] < _STAGES[now]
+    return goes_back or now == "approved" or listed in earlier
 
 
 def detect_platform(query: Mapping[str, str]) -> Platform:

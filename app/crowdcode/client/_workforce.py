@@ -58,9 +58,10 @@ class Workforce(Session):
         path = job_path(job_id, "visits", "reopen")
         return Withdrawn.read(self.request("POST", path, body={"visits": ids_or_codes}, repeat="safe"))
 
-    def confirm_visits_from_file(self, job_id: str, path: Path | str) -> Confirmed:
+    def confirm_visits_from_file(self, job_id: str, path: Path | str, *, even_if_older: bool = False) -> Confirmed:
         """As `confirm_visits`, from a platform's export of who took part."""
-        return Confirmed.read(self._upload(job_path(job_id, "visits", "confirm", "file"), Path(path), "safe"))
+        url = job_path(job_id, "visits", "confirm", "file")
+        return Confirmed.read(self._upload(url, Path(path), "safe", even_if_older=even_if_older))
 
     def create_round(self, job_id: str, **options: Unpack[RoundOptions]) -> Round:
         """Set aside the tasks that the job needs now, as HITs for you to publish."""

@@ -26,6 +26,17 @@ def test_a_visit_is_approved_undone_and_declined_and_a_rejected_one_takes_more_t
     assert pay.payout() == {"bob": "0.50"}
 
 
+def test_a_list_that_seems_older_is_believed_by_a_tick(api, admin):
+    pay = paid_job(api, price="0.10")
+    participant(pay, prolific_link(pay, "0.50"), "ann", "s1").work()
+    pay.confirm("s1,ann,APPROVED")
+    path = f"/jobs/{pay.job['id']}/payments/approve-listed"
+    files = {"export": ("export.csv", b"Submission id,Participant id,Status\ns1,ann,RETURNED\n")}
+    assert "tick “Believe this list”" in words(admin.post(path, files=files))
+    admin.post(path, files=files, even_if_older="on")
+    assert visits_of(api, pay.job)[0]["platform_status"] == "RETURNED"
+
+
 def test_a_wrong_price_is_put_right_by_a_tick(api, admin):
     pay = paid_job(api, price="2")
     here = f"/jobs/{pay.job['id']}/payments"

@@ -129,17 +129,18 @@ def confirm(
         Path | None, typer.Option(exists=True, dir_okay=False, help="The platform's export of who took part.")
     ] = None,
     even_if_rejected: Annotated[bool, typer.Option("--even-if-rejected", help="Although the platform did.")] = False,
+    even_if_older: Annotated[bool, typer.Option("--even-if-older", help="The file is the newest export.")] = False,
 ) -> None:
     """Vouch for visitors, so that what they earned can be paid."""
     if bool(codes) == bool(file):
         raise InvalidInput("confirm", "give either codes or --file")
     with connect() as client:
         if file:
-            reply = client.confirm_visits_from_file(job_id, file)
+            reply = client.confirm_visits_from_file(job_id, file, even_if_older=even_if_older)
         else:
             reply = client.confirm_visits(job_id, codes or [], even_if_rejected=even_if_rejected)
     for line in (*(f"Passed over {reason}" for reason in reply.passed_over), *reply.flagged):
-        typer.echo(plain(line), err=True)
+        typer.echo(plain(line.replace("send even_if_older", "pass --even-if-older")), err=True)
     typer.echo(f"Visits confirmed: {reply.confirmed:,}. Confirmed before: {reply.already_confirmed:,}.")
 
 

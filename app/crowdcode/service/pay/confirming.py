@@ -53,7 +53,9 @@ def withdraw_visits(
         return Withdrawn(changed=_decide(db, job, found, decision), in_payouts=in_payouts)
 
 
-def confirm_listed(database: Database, caller: Caller, job_id: str, file: BinaryIO, name: str) -> Confirmed:
+def confirm_listed(
+    database: Database, caller: Caller, job_id: str, file: BinaryIO, name: str, *, even_if_older: bool = False
+) -> Confirmed:
     """Note each visit's status from a platform's own list of who took part, and confirm those that it vouches for."""
     listed = list(read_participants(file, name))
     with database.write() as db, lock_with_sharing_jobs(db, caller, job_id) as job:
@@ -62,7 +64,7 @@ def confirm_listed(database: Database, caller: Caller, job_id: str, file: Binary
             by_worker[submission.worker].append(submission)
         vouched, passed_over, reached = set[int](), list[str](), defaultdict[str, set[int]](set)
         for row in listed:
-            noted = _note_status(db, row, by_worker[row.worker])
+            noted = _note_status(db, row, by_worker[row.worker], even_if_older)
             for claim in () if isinstance(noted, str) else noted.claims:
                 reached[claim.job_id].add(claim.number)
             claims = noted if isinstance(noted, str) else _vouched_for(row, job, noted)
@@ -92,12 +94,15 @@ def _named(db: Connection, job: Job, ids_or_codes: Sequence[str]) -> list[Visit]
     return found
 
 
-def _note_status(db: Connection, row: Participant, hers: list[Submission]) -> Submission | str:
+def _note_status(db: Connection, row: Participant, hers: list[Submission], even_if_older: bool) -> Submission | str:
     """Returns the row's submission, or why the row is not believed."""
     if isinstance(found := _submission_of(row, hers), str) or not row.status:
         return found
-    if is_out_of_date(row.status, found.status, found.earlier_statuses):
-        return f"it was {found.status} after it was {row.status}, so this list is an older one"
+    if not even_if_older and is_out_of_date(row.status, found.status, found.earlier_statuses):
+        return (
+            f"it is {found.status} by now, so a list that says {row.status} seems older. "
+            "If this one is the newest, upload it again and send even_if_older"
+        )
     hers[hers.index(found)] = noted = save_status(db, found, row.status)
     return noted
 

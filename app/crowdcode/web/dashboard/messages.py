@@ -41,6 +41,7 @@ _FIELDS = {
     "max_hits": PageField("HITs in a round"),
     "hours": PageField("Time for a round", None, 1, " hours"),
     "job_name": PageField("Name of the job"),
+    "even_if_older": PageField("Believe this list"),
     "even_if_rejected": PageField("Pay anyway"),
     "even_if_unpaid": PageField("Erase though unpaid"),
     "job_id": PageField("Job"),

@@ -71,6 +71,7 @@ def confirm_listed_visits(
     job_id: Id,
     file: Upload,
     name: Annotated[str, Query(max_length=500, description="The file's name.")] = "list",
+    even_if_older: Annotated[bool, Query(description="Believe it even where it seems older than the last.")] = False,
 ) -> Confirmed:
     """The body is the platform's own export of who took part, as CSV. It is safe to send again."""
-    return confirming.confirm_listed(service.database, caller, job_id, file, name)
+    return confirming.confirm_listed(service.database, caller, job_id, file, name, even_if_older=even_if_older)

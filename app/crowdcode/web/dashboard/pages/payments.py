@@ -71,7 +71,7 @@ def approve_listed_visits(at: PostingToJob) -> Response:
     with at.visit.noting_mistakes():
         if (upload := at.visit.form.file("export")) is None:
             raise InvalidInput("export", "choose the file that your platform exported")
-        confirmed = confirming.confirm_listed(*at.access, *upload)
+        confirmed = confirming.confirm_listed(*at.access, *upload, even_if_older="even_if_older" in at.visit.form)
     return _page(at, confirmed=confirmed)
 
 
