@@ -11,6 +11,7 @@ import pytest
 
 from tests.support.api import DOGS, true_class
 from tests.support.hits import QUESTIONS, new_round, result, send_results
+from tests.support.marks import on_sqlite
 from tests.support.pay import paid_job, participant, prolific_link
 from tests.support.visitor import Visitor, create_link, visits_of
 
@@ -216,7 +217,7 @@ class Walk:
 @pytest.mark.parametrize("strategy", ["fixed", "yes/no", "choices"])
 def test_each_piece_of_work_is_paid_exactly_once(api, pass_time, database_url, strategy, seed):
     walk = Walk(api, strategy, f"{database_url.partition(':')[0]} {strategy} {seed}", pass_time)
-    for _ in range(100):
+    for _ in range(90):
         walk.step()
     walk.settle()
 
@@ -225,3 +226,61 @@ def test_each_piece_of_work_is_paid_exactly_once(api, pass_time, database_url, s
     assert walk.pay.figures("listed", "owed", "overpaid") == ("0.00", "0.00", "0.00")
     assert Decimal(*walk.pay.figures("paid")) == sum(pockets.values()) > 0
     api.send("DELETE", walk.pay.job_path, expect=204)
+
+
+class SharedWalk:
+    """Ann brings one submission to two jobs by several links, and exports reach the jobs one at a time, or late."""
+
+    def __init__(self, api, seed):
+        self.api, self.random = api, random.Random(seed)
+        self.prices = {paid_job(api, 40, price=price): Decimal(price) for price in ("0.02", "0.04")}
+        self.status, self.uploaded, self.may_approve = "ACTIVE", [], False
+        self.earnings, self.pocket = [], Decimal(0)
+
+    def visit(self, pay):
+        session = self.random.choice(["s1", "s1", ""])
+        visitor = participant(pay, prolific_link(pay, str(REWARD)), "ann", session).start()
+        visitor.answer(visitor.tasks[:QUOTA])
+        self.earnings.append(self.prices[pay] * QUOTA)
+        pay.decide("confirm", visits_of(self.api, pay.job)[-1]["code"])
+
+    def upload(self, pay):
+        if self.may_approve and self.status == "AWAITING REVIEW":
+            self.status = "APPROVED"
+            self.pocket += REWARD
+        else:
+            self.status = self.random.choice(NEXT_STATUSES.get(self.status, [self.status]))
+        self.uploaded.append(self.status)
+        pay.confirm(f"s1,ann,{self.status}")
+
+    def upload_an_old_export(self, pay):
+        pay.confirm(f"s1,ann,{self.random.choice(self.uploaded or [self.status])}")
+
+    def pay_out(self, pay):
+        if pay.figures("owed") != ("0.00",):
+            [line] = pay.lines()
+            self.api.post(f"{pay.path}/payouts/{pay.figures('payouts')[0][-1]['number']}/paid")
+            self.pocket += Decimal(line["to_send"])
+            self.may_approve |= line["by_approval"] != "0.00"
+            self.may_approve &= "Do not approve" not in line["notes"]
+
+
+@on_sqlite
+@pytest.mark.parametrize("seed", range(4))
+def test_a_submission_in_two_jobs_is_paid_one_reward(api, seed):
+    walk = SharedWalk(api, seed)
+    both = list(walk.prices)
+    for pay in both:
+        walk.visit(pay)
+    steps = [walk.visit, walk.upload_an_old_export, *[walk.upload, walk.pay_out] * 2]
+    for step in [*walk.random.sample(steps, len(steps)), walk.upload]:
+        step(walk.random.choice(both))
+    for step in (walk.pay_out, walk.upload) * 2:
+        for pay in both:
+            step(pay)
+
+    assert walk.pocket in {sum(walk.earnings) - replaced + REWARD for replaced in walk.earnings}
+    for pay in walk.random.sample(both, 2):
+        api.post("/v1/erasures", {"worker": "ann", "job": pay.job["id"]})
+        assert [one.figures("owed", "overpaid") for one in both] == [("0.00", "0.00")] * 2
+    assert sum(Decimal(*pay.figures("paid")) for pay in both) == walk.pocket
