@@ -18,7 +18,7 @@ from crowdcode.core.decoding.hedge import Hedge
 from crowdcode.core.decoding.inference import Inference
 from crowdcode.core.decoding.labels import Labels
 from crowdcode.core.decoding.matrix import AnswerMatrix
-from crowdcode.core.decoding.model import ALONE, CrowdModel
+from crowdcode.core.decoding.model import ALONE, BLIND_PRIOR, CrowdModel
 from crowdcode.core.decoding.recalibration import Recalibration, picking_of
 from crowdcode.core.decoding.rounds import learn
 from crowdcode.core.decoding.suspicion import Bloc, suspicion_of_the_best
@@ -27,6 +27,7 @@ from crowdcode.core.decoding.workers import HABITUAL
 _MOST_REGROUPINGS = 3
 _SAMPLE_ANSWERS, _SAMPLE_CELLS = 100_000, 4_000_000
 _AMBIGUITY_ANSWERS, _WORTH_A_SECOND_LOOK = 30_000, 0.15
+_FEW_HABITUAL = 0.2
 _PROOF_OF_ONE_CLASS = 10.0
 """The gain in log-likelihood that shows people who always say the same to be right. Each of them adds one,
 which is about what it costs the other explanation to give her a rare type."""
@@ -82,14 +83,22 @@ def _learn_without_prejudice(matrix: AnswerMatrix, sample: Answers) -> CrowdMode
     trusting = learn(start, matrix)
     sampled = matrix if sample is matrix.answers else start.matrix(sample)
     evidence = blind_evidence(replace(start, shares=start.anything), sampled)
-    is_habitual = (start.types(evidence) @ HABITUAL > 0.9) | Favourites(sampled).are_shown
-    if is_habitual.sum() <= len(is_habitual) / 5:
+    is_yea_or_nay = start.types(evidence) @ HABITUAL > 0.9
+    is_habitual = is_yea_or_nay | Favourites(sampled).are_shown
+    if is_habitual.sum() <= _FEW_HABITUAL * len(is_habitual):
         return trusting
     sceptical = learn(replace(start, evidence=sampled.for_workers(evidence * is_habitual[:, None])), matrix)
     if matrix.answers.has_strays and trusting.shares[-1] > 0.5:  # to decline everything proves nothing, however often
         return sceptical
+    # If the others show nothing either, the favourite is still the best guess. The chance of blindness allows for it.
+    if is_yea_or_nay.mean() <= _FEW_HABITUAL and _shows_nothing(sceptical, sampled):
+        return trusting
     gain = log_evidence(trusting, sampled) - log_evidence(sceptical, sampled)
     return trusting if gain > _PROOF_OF_ONE_CLASS + is_habitual.sum() else sceptical
+
+
+def _shows_nothing(model: CrowdModel, matrix: AnswerMatrix) -> bool:
+    return chance_of_blindness(model, matrix, list(model.inferences(matrix))) > BLIND_PRIOR / 2
 
 
 def _allow_for_the_unseen(
