@@ -21,6 +21,7 @@ from benchmarks.adaptive_runs import code_questions, fixed_answers, numbered_sch
 from crowdcode.core.adaptive.course import Goal
 from crowdcode.core.adaptive.refitting import fit_job
 from crowdcode.core.answers import Answers
+from crowdcode.core.arrays import Ints
 from crowdcode.core.crowd import Crowd
 from crowdcode.core.decoding import Labels, fit
 from crowdcode.core.planning import Designer, smallest_code
@@ -28,12 +29,17 @@ from crowdcode.core.questions import Asked, Scheme
 from crowdcode.core.simulation.crowds import CROWDS, SimulatedCrowd, arriving, named_crowd
 from crowdcode.core.simulation.job import SimulatedJob
 from crowdcode.core.simulation.running import draw_classes, run
-from crowdcode.core.simulation.workers import Answerer, flipping, guessing, habitual
+from crowdcode.core.simulation.workers import Answerer, flipping, guessing, habitual, turning
 
 
 def _confusing(n_classes: int, random: Random) -> Answerer:
     careful = guessing(0.9, n_classes, random)
     return lambda item, true_class, options: careful(item, 0 if true_class == 1 else true_class, options)
+
+
+def _tiring(n_classes: int, random: Random) -> Answerer:
+    careful = guessing(0.9, n_classes, random)
+    return turning(careful, habitual(True), 20) if random.random() < 0.7 else careful
 
 
 HOSTILE: dict[str, Callable[[int, Random], Answerer]] = {
@@ -45,6 +51,7 @@ HOSTILE: dict[str, Callable[[int, Random], Answerer]] = {
     "first-pickers": lambda n_classes, random: (
         habitual(True) if random.random() < 0.6 else guessing(0.9, n_classes, random)
     ),
+    "tiring": _tiring,
     "confusing": _confusing,
 }
 
@@ -103,6 +110,9 @@ class Result(NamedTuple):
         return self.claims and binom.sf(wrong - 1, n_items, 2 * self.case.target) < 0.05
 
 
+_Finished = tuple[Answers, Labels, Ints | None]
+
+
 def try_case(case: Case) -> Result:
     n_items, n_classes, seed = case.n_items + case.n_gold, case.n_classes, case.seed
     crowd, scheme, priors = crowd_of(case.crowd, n_classes, seed), numbered_scheme(n_classes), {}
@@ -115,27 +125,27 @@ def try_case(case: Case) -> Result:
         priors = {
             n: np.eye(n_classes)[(truth if n % 2 else wrong)[n]] * 0.99 + 0.01 / n_classes for n in range(n_items)
         }
-    answers, labels = (_fixed if case.asks == "fixed" else _adaptive)(case, scheme, crowd, truth, gold, priors)
+    answers, labels, turns = (_fixed if case.asks == "fixed" else _adaptive)(case, scheme, crowd, truth, gold, priors)
     spent = len(answers.item) / case.n_items
     if case.slip == "discard":
         busiest = frozenset({int(np.bincount(answers.worker).argmax())})
         is_fixed = case.asks == "fixed"
-        labels = (fit(answers.without_workers(busiest)) if is_fixed else fit_job(answers, busiest)).labels
+        labels = (fit(answers.without_workers(busiest)) if is_fixed else fit_job(answers, busiest, turns=turns)).labels
     return Result(case, spent, float(np.mean((labels.label != truth)[case.n_gold :])), labels.estimated_error)
 
 
-def _adaptive(case: Case, scheme: Scheme, crowd: SimulatedCrowd, truth, gold, priors) -> tuple[Answers, Labels]:
+def _adaptive(case: Case, scheme: Scheme, crowd: SimulatedCrowd, truth, gold, priors) -> _Finished:
     limit = 6 if case.crowd == "small-team" and case.asks == "yes/no" else None
     options = {"max_questions_per_worker": limit, "choices": case.asks == "choices", "seed": case.seed}
     job = SimulatedJob(scheme, len(truth), Goal(case.target), gold=gold, priors=priors, **options)
     run(job, crowd, truth)
-    return job.store.history().answers, job.labels
+    return job.store.history().answers, job.labels, job.store.turns()
 
 
-def _fixed(case: Case, scheme: Scheme, crowd: SimulatedCrowd, truth, gold, priors) -> tuple[Answers, Labels]:
+def _fixed(case: Case, scheme: Scheme, crowd: SimulatedCrowd, truth, gold, priors) -> _Finished:
     answers = fixed_answers(scheme, _code(case.n_classes, case.target), crowd, truth, case.seed)
     answers = replace(answers, gold=gold, priors=priors)
-    return answers, fit(answers).labels
+    return answers, fit(answers).labels, None
 
 
 @cache

@@ -57,6 +57,17 @@ def test_a_claim_on_predictions_alone_says_that_nobody_checked_them(api):
     assert "predictions that nobody has checked" in api.show(job)["claim"]["message"]
 
 
+def test_workers_who_tire_into_the_first_option_are_found_out(api):
+    job = api.create_job(200, strategy="adaptive")
+    for name in ("ann", "bob", "cy"):
+        careful, tired = Person(name), Person(name, truth=lambda item: DOGS[0])
+        for person in (careful, tired, tired, tired):
+            person.take_turn(api, job)
+    assert [worker["id"] for worker in workers_of(api, job) if "guessing" in worker["flags"]] == ["ann", "bob", "cy"]
+    crowd_works(api, job, 1.0)
+    assert (api.show(job)["target_met"], real_error(api, job)) == (True, pytest.approx(0, abs=0.05))
+
+
 @seeds
 @pytest.mark.parametrize("n_honest", [0, 3])
 def test_a_fixed_jobs_crowd_that_says_no_is_found_out(api, seed, n_honest):

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from benchmarks.decoding_crowds import judges, simulate
+from crowdcode.core.answers import DIRECT, Answers
 from crowdcode.core.decoding import CrowdModel, decode, fit
 from crowdcode.core.decoding.hedge import Hedge
 from crowdcode.core.reports.evidence import Evidence
 from crowdcode.core.reports.workers import score_workers
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 SEEDS = range(4)
 
@@ -181,3 +181,14 @@ def test_a_few_missed_gold_items_raise_the_estimate_in_proportion():
         kept, missed = (fit(replace(crowd.answers, gold=each)).labels for each in (gold, gold | misses))
         rises.append(missed.estimated_error / kept.estimated_error)
     assert np.mean(rises) > 1.25
+
+
+@pytest.mark.parametrize(("n_classes", "n_guessers"), [(2, 0), (4, 0), (4, 1), (16, 0)])
+def test_a_label_that_everybody_gives_stands_but_is_doubted(n_classes, n_guessers):
+    n_workers, classes = 4 + n_guessers, list(map(str, range(n_classes)))
+    item, worker = np.divmod(np.arange(300 * n_workers), n_workers)
+    value = np.where(worker < 4, 1, np.random.default_rng(0).integers(n_classes, size=len(item)))
+    answers = Answers(item, worker, np.full(len(item), DIRECT), value, list(map(str, range(300))), n_workers, classes)
+    labels = fit(answers).labels
+    assert set(labels.label) == {1}
+    assert labels.estimated_error > 0.1

@@ -103,6 +103,12 @@ def test_a_majority_that_picks_the_first_option_does_not_outvote_those_who_look(
     assert all(result.claims and not result.is_false for result in found)
 
 
+def test_a_majority_that_tires_into_one_option_does_not_make_its_class_common():
+    found = results(8, "tiring", 200, 12, "choices")
+    assert sum(result.claims for result in found) >= 7
+    assert not any(result.is_false for result in found)
+
+
 def test_two_opposed_camps_seldom_lead_to_a_claim_on_the_wrong_side():
     n_claims = 0
     for seed in range(10):

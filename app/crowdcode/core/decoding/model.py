@@ -41,6 +41,7 @@ BLIND_PRIOR = 0.2
 _STRAY_SHARE = 0.01
 _SHARES_DOUBT = 0.05
 _TRUST_AT_FIRST = 0.5
+_RULED_OUT = -1e4
 _TIE_BREAK = 1e-3
 """Allowing for ambiguity can level two classes. The answers' own scores then still decide between them."""
 
@@ -128,6 +129,12 @@ class CrowdModel(Parameters):
         """Of the statements, those that come from people who say next to nothing about the items."""
         guessing = self.types(self.evidence)[:, GUESSERS].sum(axis=1)
         return float(guessing @ self.n_statements / max(self.n_statements.sum(), 1))
+
+    def with_guessers(self, workers: Sequence[int]) -> Self:
+        """These have no skill, whatever their answers say."""
+        evidence = self.evidence.copy()
+        evidence[list(workers)] = np.where(TRAITS[:, 0], _RULED_OUT, 0)
+        return replace(self, evidence=evidence)
 
     def to_bytes(self) -> bytes:
         return pack(self)

@@ -120,7 +120,9 @@ class SimulatedJob:
     def refit(self) -> None:
         loop, history = self.loop, self.store.history()
         answers, model = history.answers, loop.model
-        fitted = fit_job(answers) if self.store.n_answers else Fit(model.label(answers), model)
+        fitted = (
+            fit_job(answers, turns=self.store.turns()) if self.store.n_answers else Fit(model.label(answers), model)
+        )
         if self.sources:
             self.learned = learn(answers, fitted.model, self.sources, self.goal)
             self.store.priors, self.store.checks = self.learned.priors, self.learned.checks

@@ -11,7 +11,7 @@ from crowdcode.core.adaptive.history import History, Lease
 from crowdcode.core.adaptive.menus import can_tell_strays
 from crowdcode.core.adaptive.ranking import Places
 from crowdcode.core.answers import DIRECT, Answers
-from crowdcode.core.arrays import Bools, Floats
+from crowdcode.core.arrays import Bools, Floats, Ints
 from crowdcode.core.decoding import WorkerBelief
 from crowdcode.core.priors import priors_about
 from crowdcode.core.questions import WHICH_CLASS, Asked, Options, Scheme
@@ -86,6 +86,10 @@ class Store:
             for (holder, asked), expired in self._leases_on[item].items()
         ]
         return History(answers.with_strays() if self.has_strays else answers, leases, self.beliefs)
+
+    def turns(self) -> Ints:
+        """When each answer in the history of all items was given."""
+        return np.fromiter(chain.from_iterable(self._answers_on), np.int64, self.n_answers)
 
     def save(self, items: Sequence[int], places: Places) -> Floats:
         before = self.places.doubt[items]

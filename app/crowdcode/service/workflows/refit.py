@@ -108,7 +108,7 @@ def _refit(database: Database, job_id: str) -> None:
 
 def _read(database: Database, db: Connection, seen: Job) -> _Snapshot:
     is_adaptive, numbers = seen.strategy == "adaptive", item_numbers(db, seen)
-    loaded, unconfirmed = load_items(db, seen, discarded=is_adaptive), _workers(db, seen, ~workers.c.confirmed)
+    loaded, unconfirmed = load_items(db, seen, in_full=is_adaptive), _workers(db, seen, ~workers.c.confirmed)
     overrides = by_row(numbers, overridden(db, seen, seen.item_span))
     by_manager = by_row(numbers, audited(db, seen, seen.item_span)) | overrides
     spare = by_row(numbers, labels_to_learn_from(db, seen))
@@ -130,7 +130,7 @@ def _read(database: Database, db: Connection, seen: Job) -> _Snapshot:
 
 def _work_out(snapshot: _Snapshot) -> _Outcome:
     seen, numbers, overrides, set_aside = snapshot.job, snapshot.numbers, snapshot.overrides, snapshot.loaded.set_aside
-    fit = fit_job(snapshot.answers, snapshot.discarded, snapshot.to_learn_from)
+    fit = fit_job(snapshot.answers, snapshot.discarded, snapshot.to_learn_from, snapshot.loaded.turns)
     answers = snapshot.answers.without_workers(snapshot.discarded)
     if snapshot.machines:
         answers, fit = snapshot.machines.learn(answers, fit)

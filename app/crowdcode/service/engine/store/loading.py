@@ -20,6 +20,7 @@ from sqlalchemy import (
 )
 
 from crowdcode.core.adaptive.menus import can_tell_strays
+from crowdcode.core.adaptive.ruts import UNDATED
 from crowdcode.core.answers import Answers
 from crowdcode.core.arrays import Floats, Ints
 from crowdcode.core.priors import Priors, record_of
@@ -57,6 +58,8 @@ class Items(NamedTuple):
     """Under which each answer was given."""
 
     look_alikes: LookAlikes
+    turns: Ints | None = None
+    """In which each answer was given: the number of its assignment."""
 
 
 def load_answers(db: Connection, job: Job, numbers: Sequence[int] | None = None) -> Answers:
@@ -64,17 +67,19 @@ def load_answers(db: Connection, job: Job, numbers: Sequence[int] | None = None)
 
 
 def load_items(
-    db: Connection, job: Job, numbers: Sequence[int] | None = None, *, discarded: bool = False, to_ask: bool = False
+    db: Connection, job: Job, numbers: Sequence[int] | None = None, *, in_full: bool = False, to_ask: bool = False
 ) -> Items:
-    """Those that have these ascending numbers, or all, renumbered from 0. `discarded` answers are usually left out."""
-    reader, blocks = AnswerReader(job.definition), [np.empty((4, 0), np.int32)]
+    """Those that have these ascending numbers, or all, renumbered from 0. Only `in_full` do they come with the
+    discarded answers, and with the turns."""
+    reader, n_cells = AnswerReader(job.definition), 4 + in_full
+    blocks = [np.empty((n_cells, 0), np.int32)]
     for batch in spans(job.counts.next_item, _ITEMS_PER_QUERY) if numbers is None else [numbers]:
-        if listed := scalar(db, _counted(isinstance(batch, range), discarded), _bound(job, batch)):
-            blocks.append(_block(listed.split(" "), reader))
+        if listed := scalar(db, _counted(isinstance(batch, range), in_full), _bound(job, batch)):
+            blocks.append(_block(listed.split(" "), reader, n_cells))
     numbers = job.item_span if numbers is None else numbers
-    look_alikes = _look_alikes(db, job, numbers)
-    statements = reader.statements(np.concatenate(blocks, axis=1), look_alikes, to_ask=to_ask)
-    return _items(db, job, numbers, statements, look_alikes)
+    look_alikes, table = _look_alikes(db, job, numbers), np.concatenate(blocks, axis=1)
+    statements = reader.statements(table, look_alikes, to_ask=to_ask)
+    return _items(db, job, numbers, statements, look_alikes, table[4] if in_full else None)
 
 
 def restate(db: Connection, job: Job, rows: Sequence[Row[*tuple[Any, ...]]]) -> Statements:
@@ -110,13 +115,20 @@ def dense_prior(stored: Sequence[tuple[int, float]], n_classes: int) -> Floats:
     return prior
 
 
-def _block(cells: list[Any], reader: AnswerReader) -> Ints:
-    """From the item, worker, question key and value of one answer after another."""
-    cells[2::4] = map(reader.__getitem__, cells[2::4])
-    return np.fromiter(map(int, cells), np.int32, len(cells)).reshape(-1, 4).T
+def _block(cells: list[Any], reader: AnswerReader, n_cells: int = 4) -> Ints:
+    """From the item, worker, question key, value and perhaps turn of one answer after another."""
+    cells[2::n_cells] = map(reader.__getitem__, cells[2::n_cells])
+    return np.fromiter(map(int, cells), np.int32, len(cells)).reshape(-1, n_cells).T
 
 
-def _items(db: Connection, job: Job, numbers: Sequence[int], statements: Statements, look_alikes: LookAlikes) -> Items:
+def _items(
+    db: Connection,
+    job: Job,
+    numbers: Sequence[int],
+    statements: Statements,
+    look_alikes: LookAlikes,
+    turns: Ints | None,
+) -> Items:
     item_ids, gold, priors, checks, set_aside = [], {}, {}, {}, []
     known = execute(db, _known(isinstance(numbers, range)), _bound(job, numbers))
     unasked = broken_among(db, job, numbers) | lesson_items(db, job)
@@ -137,7 +149,7 @@ def _items(db: Connection, job: Job, numbers: Sequence[int], statements: Stateme
     present, (table, questions, awaited) = np.array([row[0] for row in known], np.int32), statements
     if job.counts.n_items < job.counts.next_item:  # a removed item leaves its answers behind
         table = table[:, np.isin(table[0], present)]
-    item, worker, question, value, editions, _ = table
+    item, worker, question, value, editions, positions = table
     loaded = Answers(
         item=np.asarray(np.searchsorted(present, item), np.int32),
         worker=worker,
@@ -155,7 +167,8 @@ def _items(db: Connection, job: Job, numbers: Sequence[int], statements: Stateme
         shares=job.definition.shares,
     )
     rows = np.flatnonzero(np.isin(present, awaited)).tolist() if awaited else []
-    return Items(loaded.with_strays() if has_strays(job) else loaded, set_aside, rows, editions, look_alikes)
+    loaded = loaded.with_strays() if has_strays(job) else loaded
+    return Items(loaded, set_aside, rows, editions, look_alikes, None if turns is None else turns[positions])
 
 
 def _look_alikes(db: Connection, job: Job, numbers: Sequence[int]) -> LookAlikes:
@@ -186,14 +199,17 @@ def _chosen(job: ColumnElement[int], column: ColumnClause[int], is_range: bool) 
 
 
 @cache
-def _counted(is_range: bool, discarded: bool) -> Select[*tuple[Any, ...]]:
+def _counted(is_range: bool, in_full: bool) -> Select[*tuple[Any, ...]]:
     """All the cells come as one text, which is several times quicker to take in than a row for each answer."""
     item, worker, value, named = (cast(column, Text) for column in answers.c["item", "worker", "value", "named_class"])
     whole_list = cast(answers.c.edition, Text) + EDITION_MARK
     reply = func.coalesce(whole_list + " " + named, answers.c.question + " " + value, type_=Text)
     space: Any = literal_column("' '")  # a plain string would be written into the statement anew on each run
-    return select(func.aggregate_strings(item + " " + worker + " " + reply, space)).where(
-        _chosen(answers.c.job, answers.c.item, is_range), *([] if discarded else [NOT_DISCARDED])
+    cells = item + " " + worker + " " + reply
+    if in_full:  # the remainder keeps the number within 32 bits
+        cells += " " + cast(func.coalesce(answers.c.assignment % (2**31 - 1), UNDATED), Text)
+    return select(func.aggregate_strings(cells, space)).where(
+        _chosen(answers.c.job, answers.c.item, is_range), *([] if in_full else [NOT_DISCARDED])
     )
 
 
