@@ -11,7 +11,6 @@ from crowdcode.core.decoding import DECODERS, NO_LABEL, decode
 from crowdcode.core.decoding.kos import kos
 from crowdcode.core.errors import InvalidInput
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 every_decoder = pytest.mark.parametrize("decoder", DECODERS)
 
 

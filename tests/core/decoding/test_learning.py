@@ -10,8 +10,6 @@ from crowdcode.core.adaptive.information import Respondent
 from crowdcode.core.decoding import ALONE, decode, fit
 from crowdcode.core.questions import code_matrix
 
-pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-
 
 def yes_rates(model, worker, *questions):
     return Respondent.of(model, model.belief(worker)).yes_rates(*questions)

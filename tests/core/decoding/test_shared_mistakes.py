@@ -12,7 +12,6 @@ from crowdcode.core.decoding.hedge import Hedge
 from crowdcode.core.reports.evidence import Evidence
 from crowdcode.core.reports.workers import score_workers
 
-
 SEEDS = range(4)
 
 

@@ -27,6 +27,11 @@ def test_flawless_people_finish_a_small_job_in_few_answers():
     assert cost(jobs) < 4
 
 
+def test_witnesses_who_confirm_each_label_clear_people_who_seldom_disagree():
+    jobs = [finished(numbered_scheme(5), alike(0.9, 5, s), draw_classes(5, None, 20, s), s) for s in range(10, 16)]
+    assert max(cost([job]) for job in jobs) < 20
+
+
 @pytest.mark.parametrize("n_classes", [2, 16])
 def test_flawless_people_can_show_that_every_item_is_of_the_first_class(n_classes):
     scheme = numbered_scheme(n_classes)

@@ -62,7 +62,7 @@ class Search:
         # Until it is read as one rater, the real experts may look like a group.
         bloc = Bloc(self._inferences, np.any(known, axis=0)) if known else self.bloc
         is_overlooked = 2 * (bloc.members & taken).sum() < bloc.members.sum()
-        return [bloc.members] if is_overlooked and bloc.sources.sum() > _SURE_SUSPICION else found
+        return [bloc.members] if is_overlooked and bloc.chance_of_copying > _SURE_SUSPICION else found
 
     @cached_property
     def bloc(self) -> Bloc:

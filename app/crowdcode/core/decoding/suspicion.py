@@ -7,6 +7,7 @@ workers can, as witnesses: if the source errs, they agree with each other more t
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from crowdcode.core.arrays import Bools, Floats
 from crowdcode.core.crowd import DEFAULT_RELIABILITY
 from crowdcode.core.decoding.evidence import of_items, of_raters
 from crowdcode.core.decoding.inference import Inference, by_rater, n_statements, total_skill
+from crowdcode.core.decoding.labels import are_best
 from crowdcode.core.decoding.probability import log_total, row_sum, softmax
 from crowdcode.core.decoding.workers import TRAITS, EvidenceSum, RaterPosteriors, expected_types, lapse_chance
 
@@ -54,6 +56,13 @@ _EASY = _Story(_GIFTED.skills, {(0.97, 1): 2 / 3, (0.6, 1): 1 / 3, (0, 0.6): 1 /
 """On an easy task, all but the guessers are flawless. On a harder one, few people are."""
 
 
+class _Testimony(NamedTuple):
+    evidence: float
+    """The log-probability of the gold and the witnesses' statements."""
+
+    inferences: list[Inference]
+
+
 class Bloc:
     """The seeming experts who never disagree, and anyone else who never disagrees with them."""
 
@@ -63,11 +72,19 @@ class Bloc:
         is_expert = total_skill(inferences) > _EXPERT * n_statements(inferences)
         self.members = self._gather(is_expert if known is None else is_expert | known)
 
+    @property
+    def chance_of_copying(self) -> float:
+        return self._verdict[0]
+
+    @property
+    def suspicion(self) -> float:
+        """The expected share of items on which the members are trusted and their source does not know the class."""
+        return self._verdict[1]
+
     @cached_property
-    def sources(self) -> Floats:
-        """The posterior probability that the members repeat one source, for each skill that it may have."""
+    def _verdict(self) -> tuple[float, float]:
         if (n_members := int(self.members.sum())) < 2:
-            return np.zeros_like(_COPIED.skills)
+            return 0.0, 0.0
         copying, alone = self._agreement(self.members)
         # Someone who has not yet disagreed may be one more member, and counts for neither side.
         is_witness = ~self.members & (copying < _log_mean(alone) - _DISSENT)
@@ -80,28 +97,39 @@ class Bloc:
         possible = np.less_equal(_AGREEMENTS, _COPIED.skills.max())
         plausible = (_log_mean(alone[:, possible]) - _log_mean(alone))[is_witness]
         if np.log(never_disagree + _TINY) + plausible.clip(max=0).sum() < _REFUTED:
-            return np.zeros_like(_COPIED.skills)
-        evidence = np.concatenate([self._evidence(story, is_witness) for story in (_COPIED, _GIFTED, _EASY)])
-        return np.asarray(never_disagree * softmax(evidence[None])[0, : len(_COPIED.skills)])
+            return 0.0, 0.0
+        copied, *others = (self._hear(story, is_witness) for story in (_COPIED, _GIFTED, _EASY))
+        evidence = np.array([each.evidence for each in chain(copied, *others)])
+        by_skill = never_disagree * softmax(evidence[None])[0, : len(copied)]
+        n_spoken = sum(np.count_nonzero(self._spoken(inference)) for inference in self._inferences)
+        n_misled = np.minimum([self._n_misled(each.inferences) for each in copied], (1 - _COPIED.skills) * n_spoken)
+        n_answered = sum(np.count_nonzero(inference.block.n_answers) for inference in self._inferences)
+        return float(by_skill.sum()), float(by_skill @ n_misled / n_answered)
 
-    @property
-    def suspicion(self) -> float:
-        """The expected share of items on which the members are trusted and their source does not know the class."""
-        if not self.sources.any():
-            return 0.0
-        spoken = sum(len(np.unique(each.block.item[self.members[each.block.worker]])) for each in self._inferences)
-        answered = sum(np.count_nonzero(each.block.n_answers) for each in self._inferences)
-        return float(self.sources @ (1 - _COPIED.skills) * spoken / answered)
-
-    def _evidence(self, story: _Story, is_witness: Bools) -> Floats:
-        """For each of its skills, the log-probability of the story, the bloc's size and what the witnesses say."""
+    def _hear(self, story: _Story, is_witness: Bools) -> list[_Testimony]:
+        """For each of its skills. The evidence includes the story's prior and the bloc's size."""
         ranges, odds = np.array(list(story.shares)), np.array(list(story.shares.values()))
         of_size = np.diff(betainc(self.members.sum() + 1, is_witness.sum() + 1, ranges)) / np.diff(ranges)
+        prior = np.log(odds @ of_size[:, 0] / len(story.skills) + _TINY)
         block = self._inferences[0].block
         types = expected_types(block.n_classes - block.has_strays, DEFAULT_RELIABILITY)
         types = types * np.where(TRAITS[:, 0], story.skilled_witnesses, 1)
-        testimony = np.array([self._testimony(is_witness, skill, types / types.sum()) for skill in story.skills])
-        return np.asarray(testimony + np.log(odds @ of_size[:, 0] / len(story.skills) + _TINY))
+        heard = (self._testimony(is_witness, skill, types / types.sum()) for skill in story.skills)
+        return [each._replace(evidence=each.evidence + prior) for each in heard]
+
+    def _spoken(self, inference: Inference) -> Bools:
+        block = inference.block
+        return np.bincount(block.item, self.members[block.worker], block.n_items) > 0
+
+    def _n_misled(self, inferences: Sequence[Inference]) -> float:
+        """On how many items the source does not know the class, given what the witnesses say of each."""
+        total = 0.0
+        for inference in inferences:
+            block, n_listed = inference.block, inference.block.n_classes - inference.block.has_strays
+            is_named = are_best(block.tally(_as_copies(inference, self.members)))
+            if_unknown = np.maximum(n_listed - is_named[:, :n_listed].sum(axis=1), 1) / n_listed
+            total += float(self._spoken(inference) @ (row_sum(inference.posterior * ~is_named) / if_unknown))
+        return total
 
     def _gather(self, members: Bools) -> Bools:
         """Those who disagree leave, the worst first, since their disagreement counts against the others too."""
@@ -131,19 +159,18 @@ class Bloc:
         ]
         return by_rate[0], np.column_stack(by_rate[1:])
 
-    def _testimony(self, is_witness: Bools, source_skill: float, type_prior: Floats) -> float:
-        """The log-probability of the gold and the witnesses' statements, if the source has this skill. The witnesses
-        are measured afresh, since the fit has measured them against the source."""
-        inferences = [self._under(inference, source_skill) for inference in self._inferences]
+    def _testimony(self, is_witness: Bools, source_skill: float, type_prior: Floats) -> _Testimony:
+        """If the source has this skill. The witnesses are measured afresh, since the fit measured them against it."""
+        weighed = [self._under(inference, source_skill) for inference in self._inferences]
         for _ in range(_ROUNDS + 1):
-            inferences = [replace(each, weight=each.weight * is_witness[each.block.worker]) for each in inferences]
+            inferences = [replace(each, weight=each.weight * is_witness[each.block.worker]) for each in weighed]
             features, of_types = [each.features(all_checked=True) for each in inferences], EvidenceSum(len(is_witness))
             for inference, each in zip(inferences, features, strict=True):
                 of_types.add(each, inference.block.worker)
-            evidence = sum(map(of_items, inferences, features)) + of_raters(of_types.total()[is_witness], type_prior)
             raters = RaterPosteriors(softmax(of_types.total() + np.log(type_prior)), is_witness)
-            inferences = [_weighed(each, raters, of_it) for each, of_it in zip(inferences, features, strict=True)]
-        return float(evidence)
+            weighed = [_weighed(each, raters, of_it) for each, of_it in zip(inferences, features, strict=True)]
+        evidence = sum(map(of_items, inferences, features)) + of_raters(of_types.total()[is_witness], type_prior)
+        return _Testimony(evidence, inferences)
 
     def _under(self, inference: Inference, source_skill: float) -> Inference:
         """With the source's opinion of each item as part of its prior."""
