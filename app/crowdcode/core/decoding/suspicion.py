@@ -31,7 +31,7 @@ _JOINING = 1.5
 """The log-odds that it takes to join a bloc, or to leave it."""
 
 _DISSENT = 0.25
-_REFUTED = -12.0
+_REFUTED = -8.0
 _ROUNDS = 3
 _SETTLING_PAIRS = 20
 _TINY = 1e-300
