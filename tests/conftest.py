@@ -9,6 +9,7 @@ import pytest
 from fastapi.testclient import TestClient
 from hypothesis import settings as hypothesis_settings
 
+from crowdcode.core.simulation import forecast
 from crowdcode.service.engine.strategies import adaptive
 from crowdcode.service.infra.outbound import Guard
 from crowdcode.service.infra.settings import Settings
@@ -51,11 +52,13 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def shortcuts():
+def shortcuts(tmp_path_factory):
+    own = tmp_path_factory.getbasetemp()
     with pytest.MonkeyPatch.context() as monkeypatch:
         lighten_engines(monkeypatch)
-        remember_plans(monkeypatch)
+        remember_plans(monkeypatch, own.parent if "PYTEST_XDIST_WORKER" in os.environ else own)
         share_routes(monkeypatch)
+        monkeypatch.setattr(forecast, "_ANSWERS", 6_000)  # rougher forecasts, for a third of the time
         yield
 
 

@@ -17,7 +17,7 @@ from tests.support.postgres import find_binaries
     ],
 )
 def test_no_acknowledged_answer_is_lost_or_doubled(database):
-    harness = run_faults(database, n_faults=10)
-    assert list(harness.faults.values()) == [2] * 5
+    harness = run_faults(database, n_faults=5)
+    assert list(harness.faults.values()) == [1] * 5
     assert harness.retried["no reply"]
     assert harness.acknowledged

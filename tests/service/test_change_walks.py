@@ -154,7 +154,7 @@ class Walk:
         raise AssertionError("the job does not end")
 
 
-@pytest.mark.parametrize("seed", [0, 3])
+@pytest.mark.parametrize(("database_url", "seed"), [("sqlite", 0), ("postgresql", 3)], indirect=["database_url"])
 def test_no_answer_or_cent_is_lost_or_reinterpreted(api, pass_time, seed):
     walk = Walk(api, seed, pass_time)
     for _ in range(80):

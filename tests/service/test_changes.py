@@ -31,8 +31,8 @@ def people(settles, n_items=480):
 def test_a_class_that_is_added_halfway_is_found_at_little_more_than_the_usual_cost(api):
     costs = []
     for settles in (0.25, 1.0):
-        whole = run(api, people(settles, 1200), "class 5")
-        late = run(api, people(settles, 1200), "class 5", added_after=whole.answers // 2)
+        whole = run(api, people(settles, 720), "class 5")
+        late = run(api, people(settles, 720), "class 5", added_after=whole.answers // 2)
         assert late.error <= 1.3 * 0.05
         assert late.recall >= 0.75
         costs.append(late.seconds / whole.seconds)

@@ -213,7 +213,9 @@ class Walk:
             assert self.api.table(f"{self.pay.path}/payouts/{number}") == lines
 
 
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("database_url", "seed"), [("sqlite", 0), ("sqlite", 1), ("postgresql", 0)], indirect=["database_url"]
+)
 @pytest.mark.parametrize("strategy", ["fixed", "yes/no", "choices"])
 def test_each_piece_of_work_is_paid_exactly_once(api, pass_time, database_url, strategy, seed):
     walk = Walk(api, strategy, f"{database_url.partition(':')[0]} {strategy} {seed}", pass_time)

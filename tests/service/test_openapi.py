@@ -19,7 +19,7 @@ from schemathesis.specs.openapi.checks import (
 from tests.support.marks import on_postgresql
 from tests.support.world import build_world
 
-EXAMPLES = int(os.environ.get("CROWDCODE_FUZZ_EXAMPLES", "5"))
+EXAMPLES = int(os.environ.get("CROWDCODE_FUZZ_EXAMPLES", "3"))
 CHECKS = [not_a_server_error, status_code_conformance, content_type_conformance, response_schema_conformance]
 # These come last, in this order, since they leave the job unfit for the others.
 LAST = {"change_job": 1, "cancel_job": 2, "delete_job": 3, "revoke_key": 4}

@@ -1,6 +1,8 @@
 """Spares this process work that changes no result. Servers that tests start as processes take none of these."""
 
 import pickle
+from hashlib import sha256
+from uuid import uuid4
 
 from fastapi import APIRouter, FastAPI
 from sqlalchemy import event
@@ -59,15 +61,19 @@ def share_routes(monkeypatch):
     monkeypatch.setattr(APIRouter, "_iter_dependency_roots", lambda _: (), raising=False)
 
 
-def remember_plans(monkeypatch):
-    """A plan depends on nothing but its request, and hundreds of tests create the same few jobs."""
-    run, plans = Pool.run, {}
+def remember_plans(monkeypatch, folder):
+    """A plan depends on nothing but its request, and hundreds of tests create the same few jobs. The test processes
+    of one run share the folder."""
+    run = Pool.run
 
     def run_or_recall(pool, function, *arguments, **options):
         if function not in (make_plan, plan_for_job):
             return run(pool, function, *arguments, **options)
-        if (key := pickle.dumps((function, arguments, options))) not in plans:
-            plans[key] = pickle.dumps(run(pool, function, *arguments, **options))
-        return pickle.loads(plans[key])
+        path = folder / f"plan-{sha256(pickle.dumps((function, arguments, options))).hexdigest()}"
+        if not path.exists():
+            draft = path.with_suffix(f".{uuid4()}")
+            draft.write_bytes(pickle.dumps(run(pool, function, *arguments, **options)))
+            draft.replace(path)
+        return pickle.loads(path.read_bytes())
 
     monkeypatch.setattr(Pool, "run", run_or_recall)

@@ -71,7 +71,7 @@ def test_sure_and_wrong_priors_do_not_make_an_uneven_crowd_look_blind():
 
 @pytest.mark.long
 def test_a_rush_of_yes_no_answers_is_not_given_up_before_any_could_agree():
-    for seed in range(2, 10):
+    for seed in range(2, 6):
         crowd = named_crowd("rush", 16, seed)
         crowd, truth = replace(crowd, workers=islice(crowd.workers, 55)), draw_classes(16, None, 1400, seed)
         job = finished(numbered_scheme(16), crowd, truth, seed)

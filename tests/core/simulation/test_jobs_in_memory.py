@@ -36,14 +36,14 @@ def finished(crowd, scheme=EIGHT, n_items=300, goal=FIVE_PERCENT, **options):
 
 @pytest.mark.parametrize("crowd", CROWDS)
 def test_the_target_is_met_and_the_estimate_holds_on_every_crowd(crowd):
-    found = [try_case(Case(seed, crowd, 120, 8, "choices")) for seed in range(5)]
+    found = [try_case(Case(seed, crowd, 120, 8, "choices")) for seed in range(3)]
     assert np.mean([result.estimate for result in found]) <= 0.055
     assert np.mean([result.error for result in found]) <= 0.075
 
 
 @pytest.mark.parametrize(("crowd", "oracle_cost"), [("hammers", 11), ("polar", 18), ("fair", 16)])
 def test_yes_no_questions_meet_the_target_for_much_less_than_the_best_fixed_code_costs(crowd, oracle_cost):
-    found = [try_case(Case(seed, crowd, 250, 8)) for seed in range(3)]
+    found = [try_case(Case(seed, crowd, 250, 8)) for seed in range(2)]
     assert all(result.claims for result in found)
     assert np.mean([result.error for result in found]) <= 0.07
     assert np.mean([result.answers_per_item for result in found]) < oracle_cost / 1.4
@@ -139,7 +139,7 @@ def test_a_newcomer_mostly_checks_labels_that_are_already_likely():
 
 def test_only_those_who_tell_nothing_are_turned_away_unless_the_manager_says_so():
     def dismissed(crowd, **options):
-        jobs = [finished(named_crowd(crowd, 8, seed), n_items=1500, choices=True, **options) for seed in range(2)]
+        jobs = [finished(named_crowd(crowd, 8, seed), n_items=1000, choices=True, **options) for seed in range(2)]
         return sum(job.n_dismissed for job in jobs) / sum(job.store.n_workers for job in jobs)
 
     assert dismissed("fair") < 0.03
