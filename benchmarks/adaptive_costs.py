@@ -10,12 +10,12 @@ from random import Random
 from statistics import fmean, geometric_mean
 
 from benchmarks.adaptive_runs import Outcome, Setting, fixed_cost, mean_of, run_adaptive
-from benchmarks.datasets import TWELVE, UNKNOWN, load, read_rows
+from benchmarks.birds import bird_setting
+from benchmarks.datasets import TWELVE, UNKNOWN, load
 from crowdcode.cli.display import print_table
 from crowdcode.core.answers import MISSING
 from crowdcode.core.questions import Scheme, value_for
-from crowdcode.core.simulation.crowds import BATCH_SIZE, CROWDS, arriving, crowd_with_rates
-from crowdcode.core.taxonomy import table_questions
+from crowdcode.core.simulation.crowds import BATCH_SIZE, CROWDS, arriving
 from crowdcode.core.timing import standard_seconds
 
 REAL_SETS = (*TWELVE, "saldias_catalina_full", "geirhos_edge", "geirhos_silhouette")
@@ -139,20 +139,6 @@ def report_dismissal(seeds: range, n_items: int) -> None:
 
 
 def report_birds(seeds: range, data: Path) -> None:
-    """The manager has a table of attributes, and workers say yes as often as real people did."""
-    table = {row.pop("class"): row for row in read_rows(data / "taxonomies/cub200.csv")}
-    percent_yes = read_rows(data / "taxonomies/cub200_percent_yes.csv")
-    scheme, rates, questions = Scheme(tuple(table)), {}, {}
-    for attribute in next(iter(table.values())):
-        column = {name: [row[attribute] == "1"] for name, row in table.items()}
-        # A simulated worker knows a question by its yes classes, so of attributes that share them the first is kept.
-        for question in table_questions(scheme, [attribute], column):
-            questions.setdefault(question.yes, question)
-            rates.setdefault(question.yes, [float(row[attribute]) / 100 for row in percent_yes])
-    setting = Setting(
-        replace(scheme, questions=tuple(questions.values())),
-        lambda seed: crowd_with_rates(lambda true_class, yes: rates[yes][true_class], seed),
-        n_items=1_000,
-    )
+    setting = replace(bird_setting(data), n_items=1_000)
     found = mean_of(run_adaptive(setting, seed) for seed in islice(seeds, 2))
     print(f"{found.cost:.0f} answers an item, {found.error:.1%} wrong, {found.estimate:.1%} estimated")

@@ -1,7 +1,8 @@
-"""How often a job claims its target falsely: python -m benchmarks.honesty [--jobs 1200]
+"""How often a job claims its target falsely: python -m benchmarks.honesty [--jobs 1200] [--data DATA]
 
 Each seed draws a job: its size, classes, strategy, crowd and target, whether it asks choices, and what its manager
 gets wrong or adds. A claim is false if the real error is above twice the target by more than sampling explains.
+With DATA, which holds the tables of CUB-200, there are as many more jobs about birds as about each other crowd.
 """
 
 import argparse
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache
+from pathlib import Path
 from random import Random
 from statistics import geometric_mean
 from typing import NamedTuple
@@ -18,6 +20,7 @@ import numpy as np
 from scipy.stats import binom
 
 from benchmarks.adaptive_runs import code_questions, fixed_answers, numbered_scheme
+from benchmarks.birds import N_SPECIES, bird_setting
 from crowdcode.core.adaptive.course import Goal
 from crowdcode.core.adaptive.refitting import fit_job
 from crowdcode.core.answers import Answers
@@ -79,6 +82,9 @@ class Case:
     slip: str | None = None
     """What the manager does: "shares" or "priors" that are wrong, or a "discard" of the busiest worker."""
 
+    data: Path | None = None
+    """Where the crowd "birds" finds its tables."""
+
     @classmethod
     def drawn(cls, seed: int) -> "Case":
         random = Random(seed)
@@ -87,6 +93,12 @@ class Case:
         has_gold = random.random() < 0.3 or crowd == "confusing"
         slip = random.choice([None, None, "shares", "priors", "discard"])
         return cls(seed, crowd, n_items, n_classes, asks, random.choice([0.02, 0.05, 0.05, 0.1]), 40 * has_gold, slip)
+
+    def scheme_and_crowd(self) -> tuple[Scheme, SimulatedCrowd]:
+        if self.crowd != "birds":
+            return numbered_scheme(self.n_classes), crowd_of(self.crowd, self.n_classes, self.seed)
+        setting = bird_setting(self.data, Random(f"species {self.seed}").sample(range(N_SPECIES), self.n_classes))
+        return setting.scheme, setting.crowd(self.seed)
 
     @property
     def is_revealable(self) -> bool:
@@ -115,7 +127,7 @@ _Finished = tuple[Answers, Labels, Ints | None]
 
 def try_case(case: Case) -> Result:
     n_items, n_classes, seed = case.n_items + case.n_gold, case.n_classes, case.seed
-    crowd, scheme, priors = crowd_of(case.crowd, n_classes, seed), numbered_scheme(n_classes), {}
+    (scheme, crowd), priors = case.scheme_and_crowd(), {}
     truth = draw_classes(n_classes, crowd.shares, n_items, seed)
     gold = dict(enumerate(truth[: case.n_gold]))
     if case.slip == "shares":
@@ -143,14 +155,13 @@ def _adaptive(case: Case, scheme: Scheme, crowd: SimulatedCrowd, truth, gold, pr
 
 
 def _fixed(case: Case, scheme: Scheme, crowd: SimulatedCrowd, truth, gold, priors) -> _Finished:
-    answers = fixed_answers(scheme, _code(case.n_classes, case.target), crowd, truth, case.seed)
+    answers = fixed_answers(scheme, _code(replace(scheme, shares=None), case.target), crowd, truth, case.seed)
     answers = replace(answers, gold=gold, priors=priors)
     return answers, fit(answers).labels, None
 
 
 @cache
-def _code(n_classes: int, target: float) -> list[Asked]:
-    scheme = numbered_scheme(n_classes)
+def _code(scheme: Scheme, target: float) -> list[Asked]:
     return code_questions(scheme, smallest_code(Designer(scheme, Crowd()), target).code)
 
 
@@ -168,9 +179,13 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=1_200)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--processes", type=int, default=2)
+    parser.add_argument("--data", type=Path)
     given = parser.parse_args()
+    cases = [Case.drawn(seed) for seed in range(given.first_seed, given.first_seed + given.jobs)]
+    if given.data:
+        cases += [replace(case, crowd="birds", data=given.data) for case in cases[:: len(CROWDS) + len(HOSTILE)]]
     with ProcessPoolExecutor(given.processes) as pool:
-        results = list(pool.map(try_case, map(Case.drawn, range(given.first_seed, given.first_seed + given.jobs))))
+        results = list(pool.map(try_case, cases))
     groups: dict[str, list[Result]] = defaultdict(list)
     for result in results:
         case = result.case
@@ -180,7 +195,7 @@ def main() -> None:
     print(
         *(
             _row(name, groups[name])
-            for name in ("all", "yes/no", "choices", "fixed", *CROWDS, *HOSTILE, "left out")
+            for name in ("all", "yes/no", "choices", "fixed", *CROWDS, "birds", *HOSTILE, "left out")
             if groups[name]
         ),
         sep="\n",
