@@ -39,6 +39,12 @@ def test_independent_crowds_are_measured_truly(job):
     assert not fitted.model.ambiguity.is_proven
 
 
+def test_many_weak_workers_with_few_answers_each_are_not_taken_for_blind():
+    crowds = [simulate("fair", 2, 2000, 5, 1000, seed=seed) for seed in range(10)]
+    ratios = [(labels := decode(crowd.answers)).estimated_error / crowd.error(labels) for crowd in crowds]
+    assert 0.9 < min(ratios) <= max(ratios) < 1.5
+
+
 @pytest.mark.parametrize("per_item", [3, 5, 12])
 @pytest.mark.parametrize("seed", range(3))
 def test_few_yes_no_answers_settle_on_a_true_figure(per_item, seed):
