@@ -61,6 +61,13 @@ def test_rare_classes_are_learned_and_not_swallowed():
     assert np.mean(fitted.labels.label[crowd.truth == 3] == 3) > 0.6
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_shares_that_the_answers_overturn_count_as_if_none_were_given(seed):
+    answers = simulate("fair", 8, 1000, 3, 60, seed=seed).answers
+    misled = replace(answers, shares=np.array([0.93, *[0.01] * 7]))
+    assert fit(misled).model.shares == pytest.approx(fit(answers).model.shares)
+
+
 def test_workers_who_always_give_one_label_cannot_outvote_the_rest():
     crowd = simulate("all 70%", 3, 1500, 10, 40)
     crowd = crowd.with_values(np.where(crowd.answers.worker % 2, crowd.answers.value, 0))

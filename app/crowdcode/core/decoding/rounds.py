@@ -140,8 +140,10 @@ def _learn_shares(counts: Floats, initial: CrowdModel) -> Floats:
 
 def _pool_shares(counts: Floats, expected: Floats) -> Floats:
     """A slight departure from the expected shares is as likely to be the crowd's bias, which it would then reinforce.
-    So a departure is believed only if a small job would have shown it."""
+    So a departure is believed only if a small job would have shown it. A guess that does worse than equal shares is
+    dropped for them."""
     small_job = counts * min(1, (100 + 10 * len(counts)) / max(counts.sum(), 1))
+    expected = max(expected, np.full(len(counts), 1 / len(counts)), key=lambda guess: prior_strength(small_job, guess))
     if prior_strength(small_job, expected) == POOLED:
         return expected
     return pool(counts, expected, max(prior_strength(counts, expected), len(counts)))
