@@ -55,6 +55,12 @@ def test_people_who_decline_every_list_do_not_turn_the_items_into_strays():
     assert not any(result.is_false for result in results(5, "nay-sayers", 60, 4, "choices"))
 
 
+def test_a_crowd_in_which_everyone_declines_proves_nothing():
+    for seed in range(5):
+        crowd, truth = arriving(lambda: habitual(False), Random(seed)), draw_classes(3, None, 20, seed)
+        assert finished(numbered_scheme(3), crowd, truth, seed, choices=True).labels.estimated_error > 0.6
+
+
 def test_gold_shows_a_confusion_that_the_whole_crowd_shares():
     found = results(5, "confusing", 160, 4, n_gold=40)
     assert not any(result.claims for result in found)

@@ -9,14 +9,14 @@ import numpy as np
 from crowdcode.core.arrays import Bools, Floats, Ints
 from crowdcode.core.decoding.blocks import Block
 from crowdcode.core.decoding.matrix import SEVERAL, AnswerMatrix
-from crowdcode.core.decoding.workers import TRAITS
+from crowdcode.core.decoding.workers import HABITUAL, TRAITS
 
 _SLIPS = np.array([0.005, 0.15])
 """How often someone with a favourite picks something else."""
 
 _SLIP_PRIOR = np.array([0.85, 0.15])
 _WITH_A_FAVOURITE = 0.7
-"""Of those who have no skill."""
+"""Of those who have no skill, and no other habit."""
 
 _PROOF = 7.0
 _NOWHERE = -1
@@ -55,7 +55,7 @@ class Favourites:
         either = np.logaddexp(
             of_types + np.log1p(-_WITH_A_FAVOURITE), self._steady[:, None] + np.log(_WITH_A_FAVOURITE)
         )
-        return np.where(np.outer(self._had_a_choice, TRAITS[:, 0] == 0), either, of_types)
+        return np.where(np.outer(self._had_a_choice, (TRAITS[:, 0] == 0) & ~HABITUAL), either, of_types)
 
 
 def _places(block: Block) -> Ints:

@@ -83,7 +83,7 @@ def _learn_without_prejudice(matrix: AnswerMatrix, sample: Answers) -> CrowdMode
     trusting = learn(start, matrix)
     sampled = matrix if sample is matrix.answers else start.matrix(sample)
     evidence = blind_evidence(replace(start, shares=start.anything), sampled)
-    is_yea_or_nay = start.types(evidence) @ HABITUAL > 0.9
+    is_yea_or_nay = start.types(evidence) @ HABITUAL > 0.5
     is_habitual = is_yea_or_nay | Favourites(sampled).are_shown
     if is_habitual.sum() <= _FEW_HABITUAL * len(is_habitual):
         return trusting
