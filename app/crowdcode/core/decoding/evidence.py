@@ -44,8 +44,9 @@ def log_evidence(model: CrowdModel, matrix: AnswerMatrix, if_blind: Floats | Non
         features = inference.features(all_checked=True)
         of_types.add(features, inference.block.worker)
         total += of_items(inference, features)
+    without_favourites = of_types.total()
     # Whether guessers have favourites is a trait of the crowd. To assume it would charge the fit for each who has none.
-    either_way = of_types.total(), Favourites(matrix).allow_for(of_types.total())
+    either_way = without_favourites, Favourites(matrix).allow_for(without_favourites)
     by_rater = max((log_total(each + np.log(model.type_prior)) for each in either_way), key=np.sum)
     if if_blind is not None:
         by_rater = np.logaddexp(by_rater + np.log1p(-_BLIND_RATERS), if_blind + np.log(_BLIND_RATERS))

@@ -143,7 +143,9 @@ def _pool_shares(counts: Floats, expected: Floats) -> Floats:
     So a departure is believed only if a small job would have shown it. A guess that does worse than equal shares is
     dropped for them."""
     small_job = counts * min(1, (100 + 10 * len(counts)) / max(counts.sum(), 1))
-    expected = max(expected, np.full(len(counts), 1 / len(counts)), key=lambda guess: prior_strength(small_job, guess))
-    if prior_strength(small_job, expected) == POOLED:
-        return expected
-    return pool(counts, expected, max(prior_strength(counts, expected), len(counts)))
+    guesses = expected, np.full(len(counts), 1 / len(counts))
+    strengths = [prior_strength(small_job, guess) for guess in guesses]
+    best = guesses[np.argmax(strengths)]
+    if max(strengths) == POOLED:
+        return best
+    return pool(counts, best, max(prior_strength(counts, best), len(counts)))
